@@ -1,0 +1,40 @@
+find_package(Threads REQUIRED)
+
+if(ASSAY_BUILD_PROGRAM OR ASSAY_BUILD_TESTS)
+  find_package(fmt REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+  find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+
+  # Static where possible: GPU runners seldom have libsodium.
+  find_library(ASSAY_SODIUM_LIBRARY NAMES libsodium.a sodium REQUIRED)
+  find_path(ASSAY_SODIUM_INCLUDE_DIR sodium.h REQUIRED)
+  add_library(assay_sodium INTERFACE)
+  target_link_libraries(assay_sodium INTERFACE ${ASSAY_SODIUM_LIBRARY} Threads::Threads)
+  target_include_directories(assay_sodium SYSTEM INTERFACE ${ASSAY_SODIUM_INCLUDE_DIR})
+endif()
+
+if(ASSAY_BUILD_PROGRAM)
+  find_package(CLI11 REQUIRED)
+
+  # Only the toolkit's headers are needed, and only by the worker. The driver is loaded at run time.
+  find_program(ASSAY_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(ASSAY_NVCC)
+    file(REAL_PATH ${ASSAY_NVCC} nvcc_path)
+    cmake_path(GET nvcc_path PARENT_PATH nvcc_folder)
+    find_path(ASSAY_CUDA_INCLUDE_DIR cuda_runtime_api.h
+              HINTS ${nvcc_folder}/.. ${nvcc_folder}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux
+              PATH_SUFFIXES include)
+  endif()
+  if(ASSAY_CUDA_INCLUDE_DIR)
+    add_library(assay_cuda_headers INTERFACE)
+    target_include_directories(assay_cuda_headers SYSTEM INTERFACE ${ASSAY_CUDA_INCLUDE_DIR})
+  else()
+    message(STATUS "No CUDA toolkit: building the references and the vector commands only")
+  endif()
+endif()
+
+if(ASSAY_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  enable_testing()
+endif()

@@ -1,0 +1,130 @@
+#include "harness/cli/command.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <new>
+
+#include "harness/model/text.h"
+
+namespace assay::cli {
+namespace {
+
+ExitStatus report_error(ExitStatus status, const std::string& message) {
+  std::fflush(stdout);
+  fmt::print(stderr, "assay: {}\n", printable(message));
+  return status;
+}
+
+}  // namespace
+
+Command Command::subcommand(const std::string& name, const std::string& summary) {
+  app_->require_subcommand(0, 1);
+  return {*app_->add_subcommand(name, summary), *chosen_};
+}
+
+void Command::examples(const std::vector<std::string>& lines) {
+  app_->footer(fmt::format("Examples:\n  {}", fmt::join(lines, "\n  ")));
+}
+
+void Command::action(Action action) {
+  app_->callback([chosen = chosen_, action = std::move(action)] { *chosen = action; });
+}
+
+void Command::flag(const std::string& names, bool& value, const std::string& help) {
+  app_->add_flag(names, value, help);
+}
+
+void Command::option(const std::string& names, const std::string& shape, Reader read,
+                     const std::string& help) {
+  // The raw callback, because CLI11's conversions give brackets and commas a meaning.
+  const auto read_all = [names, read = std::move(read)](const CLI::results_t& values) {
+    try {
+      for (const std::string& value : values) read(value);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", split(names, ',').back(), error.what()));
+    }
+    return true;
+  };
+  app_->add_option(names, read_all, help)
+      ->type_name(shape)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void Command::option(const std::string& names, const std::string& shape, std::string& value,
+                     const std::string& help) {
+  const auto read = [&value](const std::string& text) {
+    if (text.empty()) throw UsageError("the value is empty");
+    value = text;
+  };
+  option(names, shape, read, help);
+}
+
+void Command::option(const std::string& names, const std::string& shape,
+                     std::vector<std::string>& values, const std::string& help) {
+  option(
+      names, shape, [&values](const std::string& text) { values.push_back(text); }, help);
+}
+
+void Command::option(const std::string& names, const std::string& shape, std::uint64_t& value,
+                     const std::string& help, std::uint64_t least) {
+  const auto read = [&value, least](const std::string& text) {
+    const std::optional<std::uint64_t> number = parse_unsigned(text);
+    if (!number || *number < least) {
+      throw UsageError(fmt::format("'{}' is not a whole number of {} or more", text, least));
+    }
+    value = *number;
+  };
+  option(names, shape, read, help);
+}
+
+void Command::choice(const std::string& names, const std::vector<std::string>& choices, Reader read,
+                     const std::string& help) {
+  const auto read_choice = [choices, read = std::move(read)](const std::string& text) {
+    if (std::find(choices.begin(), choices.end(), text) == choices.end()) {
+      throw UsageError(fmt::format("'{}' is not one of {}", text, fmt::join(choices, ", ")));
+    }
+    read(text);
+  };
+  option(names, fmt::format("{}", fmt::join(choices, "|")), read_choice, help);
+}
+
+void Command::positional(const std::string& name, std::string& value, const std::string& help) {
+  app_->add_option(name, value, help)->type_name("")->required();
+}
+
+void Command::positionals(const std::string& name, std::vector<std::string>& values,
+                          const std::string& help, bool required) {
+  app_->add_option(name, values, help)->type_name("")->required(required);
+}
+
+ExitStatus run_program(int argc, char** argv, const std::function<void(Command)>& declare) {
+  CLI::App app(
+      "Checks CUDA kernels bit for bit on every compute capability, with a GPU or without.",
+      "assay");
+  app.set_version_flag("--version", "assay " ASSAY_VERSION);
+  Command::Action action;
+  try {
+    declare(Command(app, action));
+    app.parse(argc, argv);
+    if (action) return action();
+    fmt::print(stderr, "{}", app.help());
+    return ExitStatus::usage;
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitStatus::pass;
+  } catch (const CLI::Error& error) {
+    return report_error(ExitStatus::usage, fmt::format("{} (see --help)", error.what()));
+  } catch (const UsageError& error) {
+    return report_error(ExitStatus::usage, error.what());
+  } catch (const std::invalid_argument& error) {
+    return report_error(ExitStatus::usage, error.what());
+  } catch (const std::bad_alloc&) {
+    return report_error(ExitStatus::incomplete, "out of memory");
+  } catch (const std::exception& error) {
+    return report_error(ExitStatus::incomplete, error.what());
+  }
+}
+
+}  // namespace assay::cli

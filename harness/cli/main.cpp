@@ -1,0 +1,7 @@
+#include "harness/cli/commands.h"
+
+int main(int argc, char** argv) {
+  using namespace assay::cli;
+  return static_cast<int>(
+      run_program(argc, argv, [](Command program) { static_cast<void>(program); }));
+}

@@ -1,0 +1,3 @@
+add_library(assay_device INTERFACE)
+target_link_libraries(assay_device INTERFACE assay_model)
+assay_expose_folder(assay_device INTERFACE)

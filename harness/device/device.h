@@ -1,0 +1,161 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "harness/model/bytes.h"
+#include "harness/model/finding.h"
+
+namespace assay {
+
+using Address = std::uint64_t;
+using ModuleId = std::uint32_t;
+using KernelId = std::uint32_t;
+using StreamId = std::uint64_t;  // 0 is the default stream
+using EventId = std::uint64_t;
+
+struct AddressRange {
+  Address begin = 0;
+  Address end = 0;
+  bool operator==(const AddressRange&) const = default;
+};
+
+struct Dim3 {
+  std::uint32_t x = 1, y = 1, z = 1;
+  std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+};
+
+struct DeviceInfo {
+  std::string name;
+  int capability = 0;
+  int multiprocessors = 0;
+  std::uint64_t total_bytes = 0;
+  std::uint64_t free_bytes = 0;
+};
+
+struct KernelInfo {
+  KernelId id = 0;
+  struct Parameter {
+    std::size_t offset = 0, size = 0;
+  };
+  std::vector<Parameter> parameters;
+  std::uint32_t static_shared_bytes = 0;
+  std::uint32_t constant_bytes = 0;
+  std::uint32_t local_bytes = 0;
+  std::uint32_t registers = 0;       // 0 if unknown
+  std::uint32_t max_threads = 1024;  // __launch_bounds__, or what the registers allow
+};
+
+struct Launch {
+  KernelId kernel = 0;
+  Dim3 grid, block;
+  std::uint32_t dynamic_shared_bytes = 0;
+  Bytes parameters;  // laid out as KernelInfo says
+  StreamId stream = 0;
+  bool wants_footprint = false;
+};
+
+// The global memory that a launch touched: sorted, merged and exact to the byte.
+struct Footprint {
+  std::vector<AddressRange> read, written;
+  std::vector<AddressRange> updated;  // by atomics alone
+};
+
+struct Texture {
+  enum class Format { signed_integer, unsigned_integer, floating };
+  enum class Edge { wrap, clamp, mirror, border };
+  Address data = 0;
+  std::uint64_t width = 0;   // in texels
+  std::uint64_t height = 0;  // 0: linear memory, read with tex1Dfetch
+  std::uint64_t pitch = 0;   // in bytes
+  int channels = 1;
+  int channel_bits = 32;
+  Format format = Format::unsigned_integer;
+  Edge edge_x = Edge::clamp, edge_y = Edge::clamp;
+  bool normalized_coordinates = false;
+  bool read_as_normalized_float = false;
+  bool linear_filter = false;
+};
+
+// Bytes that nothing has given a value.
+struct UndefinedBytes {
+  AddressRange range;
+  // A kernel stored them, having computed them from something undefined. Otherwise never written.
+  bool computed = false;
+  // For computed bytes: the store's line, and where the value came from.
+  Finding finding;
+};
+
+// What may differ from one call of an entry point to the next.
+struct CallSettings {
+  std::uint8_t poison = 0xa5;  // the contents of memory that nothing has written
+  std::uint64_t seed = 1;      // how blocks and warps interleave
+  // Warp instructions with no thread finishing, after which a launch is a hang. 0: no such limit.
+  std::uint64_t hang_budget = 0;
+  // Run a few blocks of each launch, for races and bounds alone.
+  bool sample_blocks = false;
+};
+
+// A kernel faulted or hung. The finding is in the log, and the device can do no more work.
+struct DeviceLost : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Memory, modules, streams and launches: a GPU or the emulator. The caller has checked that every
+// range lies in one allocation and that a launch is within the capability's limits. Findings go to
+// the log that the device was made with. Any call may throw DeviceLost or CannotRun.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual DeviceInfo info() = 0;
+  virtual void begin_call(const CallSettings& settings) = 0;
+
+  // `image` is PTX for the emulator, and a cubin for a GPU.
+  virtual ModuleId load(const std::string& image) = 0;
+  virtual void unload(ModuleId module) = 0;
+  virtual std::optional<KernelInfo> kernel(ModuleId module, const std::string& name) = 0;
+  virtual std::optional<AddressRange> symbol(ModuleId module, const std::string& name) = 0;
+
+  // Poisoned, undefined and aligned to 256 bytes; 0 if memory has run out. The host cannot
+  // dereference the address. Findings call the buffer `name`.
+  virtual Address allocate(std::uint64_t size, const std::string& name) = 0;
+  virtual void release(Address address) = 0;
+  // Lets kernels use host memory, at its host address.
+  virtual void map_host(void* memory, std::uint64_t size, const std::string& name) = 0;
+  virtual void unmap_host(void* memory) = 0;
+
+  // A GPU queues these on the stream; the emulator has done them on return.
+  virtual void write(Address to, ByteView from, StreamId stream) = 0;
+  virtual void read(std::span<std::uint8_t> to, Address from, StreamId stream) = 0;
+  virtual void copy(Address to, Address from, std::uint64_t size, StreamId stream) = 0;
+  virtual void fill(Address to, std::uint8_t value, std::uint64_t size, StreamId stream) = 0;
+  // The footprint is empty unless it was asked for and the device can tell.
+  virtual Footprint launch(const Launch& launch) = 0;
+
+  virtual std::uint64_t create_texture(const Texture& texture) = 0;
+  virtual void destroy_texture(std::uint64_t texture) = 0;
+
+  // The defaults suit a device that finishes all work at once.
+  virtual void create_stream(StreamId /*stream*/, bool /*blocking*/) {}
+  virtual void destroy_stream(StreamId /*stream*/) {}
+  virtual void record_event(EventId /*event*/, StreamId /*stream*/) {}
+  virtual void wait_event(StreamId /*stream*/, EventId /*event*/) {}
+  virtual void synchronize_event(EventId /*event*/) {}
+  virtual void synchronize_stream(StreamId /*stream*/) {}
+  virtual void synchronize() {}
+  virtual std::optional<float> milliseconds_between(EventId /*start*/, EventId /*end*/) {
+    return std::nullopt;
+  }
+
+  // The runs of undefined bytes in a range, in order, if the device follows definedness.
+  virtual std::vector<UndefinedBytes> undefined_bytes(AddressRange /*range*/) { return {}; }
+  // Reports writes beside live allocations, if the device cannot catch them as they happen.
+  virtual void check_guards() {}
+};
+
+}  // namespace assay

@@ -1,0 +1,1 @@
+assay_folder(model USES fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay {
+
+inline constexpr std::array<int, 25> kCapabilities = {20, 30, 32,  35,  37,  50,  52, 53, 60,
+                                                      61, 62, 70,  72,  75,  80,  86, 87, 88,
+                                                      89, 90, 100, 103, 110, 120, 121};
+
+// A device of one capability running code built for the same or an older one.
+struct Capability {
+  int device = 90;
+  int code = 90;
+
+  // Code built below 7.0 keeps the old scheduling even on a newer device.
+  bool lockstep() const { return code < 70; }
+  auto operator<=>(const Capability&) const = default;
+};
+
+// "90", or "90:52".
+std::string to_string(Capability capability);
+
+// Reads "35,70..90", "50..", "..62" and "90:52" into a sorted list. Throws UsageError.
+std::vector<Capability> parse_capabilities(std::string_view list);
+
+// The shortest list that reads back as these, such as "20..32,90".
+std::string describe(const std::vector<Capability>& capabilities);
+
+// From the CUDA programming guide's table of technical specifications.
+struct Limits {
+  std::uint32_t max_grid_x = 0;
+  std::uint32_t max_grid_yz = 65535;
+  std::uint32_t max_block_xy = 1024;
+  std::uint32_t max_block_z = 64;
+  std::uint32_t max_block_threads = 1024;
+  std::uint32_t shared_per_block = 48 * 1024;
+  std::uint32_t shared_per_block_opt_in = 0;
+  std::uint32_t shared_per_multiprocessor = 0;
+  std::uint32_t constant_bytes = 64 * 1024;
+  std::uint32_t threads_per_multiprocessor = 0;
+  std::uint32_t blocks_per_multiprocessor = 0;
+  std::uint32_t registers_per_multiprocessor = 0;
+};
+
+Limits limits_of(int capability);
+
+}  // namespace assay

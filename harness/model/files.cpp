@@ -1,0 +1,110 @@
+#include "harness/model/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "harness/model/error.h"
+
+namespace assay {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path temporary_beside(const fs::path& path) {
+  static std::atomic<unsigned> serial;
+  return path.parent_path() / fmt::format(".assay-{}-{}.part", getpid(), serial++);
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
+  std::string text;
+  std::array<char, 1 << 16> chunk;
+  while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
+    text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+  }
+  if (!file || std::ferror(file.get())) {
+    throw UsageError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  }
+  return text;
+}
+
+AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
+  struct stat existing {};
+  const bool exists = stat(path.c_str(), &existing) == 0;
+  direct_ = exists && (!S_ISREG(existing.st_mode) || path.string().starts_with("/dev/std"));
+  int descriptor = -1;
+  if (direct_) {
+    descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  } else {
+    if (exists && access(path.c_str(), W_OK) != 0) fail();
+    if (exists) path_ = fs::canonical(path);  // a link keeps pointing at the new contents
+    const fs::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
+    descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0) {  // not every file system has nameless files
+      temporary_ = temporary_beside(path_);
+      descriptor = open(temporary_.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666);
+    }
+    if (descriptor >= 0 && exists) fchmod(descriptor, existing.st_mode & 0777);
+  }
+  if (descriptor < 0) fail();
+  stream_ = fdopen(descriptor, "wb");
+}
+
+AtomicFile::~AtomicFile() {
+  if (stream_ != nullptr) std::fclose(stream_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void AtomicFile::write(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) fail();
+}
+
+void AtomicFile::commit() {
+  if (std::fflush(stream_) != 0) fail();
+  if (direct_) return;
+  if (temporary_.empty()) {
+    temporary_ = temporary_beside(path_);
+    const std::string self = fmt::format("/proc/self/fd/{}", fileno(stream_));
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      fail();
+  }
+  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
+  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void AtomicFile::fail() const {
+  throw UsageError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  AtomicFile file(path);
+  file.write(text);
+  file.commit();
+}
+
+fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+fs::path data_folder() {
+  // A build tree links share/assay to the checkout; its test programs lie deeper than bin/ does.
+  for (fs::path folder = program_folder(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    const fs::path data = folder / "share/assay";
+    if (fs::is_directory(data / "vectors")) return fs::canonical(data);
+  }
+  throw CannotRun("share/assay, which holds the built-in suite and vectors, is missing");
+}
+
+}  // namespace assay

@@ -1,0 +1,57 @@
+#include "harness/model/finding.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace assay {
+namespace {
+
+constexpr auto kKindNames = std::to_array<std::string_view>({"mismatch",       "unwritten-output",
+                                                             "input-modified", "out-of-bounds",
+                                                             "misaligned",     "undefined-value",
+                                                             "race",           "lockstep",
+                                                             "barrier",        "stream-order",
+                                                             "runtime-error",  "crash",
+                                                             "hang",           "build",
+                                                             "use-after-free", "invalid-free",
+                                                             "read-only-load", "host-access",
+                                                             "leak",           "limit",
+                                                             "assertion",      "exit-status"});
+static_assert(kKindNames.size() == static_cast<std::size_t>(Kind::exit_status) + 1);
+
+bool folds_with(const Finding& a, const Finding& b) {
+  return a.kind == b.kind && a.severity == b.severity && a.line == b.line && a.file == b.file &&
+         a.topic == b.topic;
+}
+
+}  // namespace
+
+std::string_view name_of(Kind kind) { return kKindNames.at(static_cast<std::size_t>(kind)); }
+
+std::optional<Kind> kind_named(std::string_view name) {
+  const auto* found = std::find(kKindNames.begin(), kKindNames.end(), name);
+  if (found == kKindNames.end()) return std::nullopt;
+  return static_cast<Kind>(found - kKindNames.begin());
+}
+
+std::vector<std::string_view> kind_names() { return {kKindNames.begin(), kKindNames.end()}; }
+
+void FindingLog::add(Finding finding) {
+  for (Finding& earlier : findings_) {
+    if (folds_with(earlier, finding)) {
+      earlier.count += finding.count;
+      return;
+    }
+  }
+  findings_.push_back(std::move(finding));
+}
+
+bool FindingLog::has_error() const {
+  return std::any_of(findings_.begin(), findings_.end(),
+                     [](const Finding& finding) { return finding.severity == Severity::error; });
+}
+
+std::vector<Finding> FindingLog::take() { return std::exchange(findings_, {}); }
+
+}  // namespace assay

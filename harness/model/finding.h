@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay {
+
+enum class Kind {
+  mismatch,
+  unwritten_output,
+  input_modified,
+  out_of_bounds,
+  misaligned,
+  undefined_value,
+  race,
+  lockstep,
+  barrier,
+  stream_order,
+  runtime_error,
+  crash,
+  hang,
+  build,
+  use_after_free,
+  invalid_free,
+  read_only_load,
+  host_access,
+  leak,
+  limit,
+  assertion,
+  exit_status,
+};
+
+// The name in reports and in --accept, such as "out-of-bounds".
+std::string_view name_of(Kind kind);
+std::optional<Kind> kind_named(std::string_view name);
+std::vector<std::string_view> kind_names();
+
+enum class Severity { error, warning };
+
+struct Finding {
+  Kind kind = Kind::mismatch;
+  Severity severity = Severity::error;
+  std::string message;  // one line: what happened, to which buffer, in which thread
+  std::string file;     // empty if no source line is known
+  int line = 0;
+  std::vector<std::string> details;  // further lines, such as both accesses of a race
+  std::string advice;                // what to do about it
+  std::string repeat;                // the command that shows it again
+  std::uint64_t count = 1;
+  // Findings of one kind and severity at one line fold into one if this is equal too.
+  std::string topic;
+};
+
+// Collects findings, folding repeats into the first with a count.
+class FindingLog {
+ public:
+  void add(Finding finding);
+  bool has_error() const;
+  const std::vector<Finding>& findings() const { return findings_; }
+  std::vector<Finding> take();
+
+ private:
+  std::vector<Finding> findings_;
+};
+
+}  // namespace assay

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace assay {
+
+// SplitMix64's output function.
+constexpr std::uint64_t mix_bits(std::uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return x ^ (x >> 31);
+}
+
+// The seed of the `index`th independent stream below `seed`.
+constexpr std::uint64_t derive_seed(std::uint64_t seed, std::uint64_t index) {
+  return mix_bits(mix_bits(seed) + (index + 1) * 0x9e3779b97f4a7c15);
+}
+
+// SplitMix64. The standard distributions differ between libraries, and a seed must give the same
+// cases on every machine.
+class Random {
+ public:
+  explicit constexpr Random(std::uint64_t seed) : state_(seed) {}
+
+  constexpr std::uint64_t next() { return mix_bits(state_ += 0x9e3779b97f4a7c15); }
+  constexpr std::uint64_t below(std::uint64_t bound) { return next() % bound; }
+
+  constexpr void fill(std::span<std::uint8_t> bytes) {
+    std::uint64_t word = 0;
+    for (std::size_t i = 0; i < bytes.size(); ++i, word >>= 8) {
+      if (i % 8 == 0) word = next();
+      bytes[i] = static_cast<std::uint8_t>(word);
+    }
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace assay

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay {
+
+std::string_view trim(std::string_view text);
+
+// Keeps empty pieces, so the result has one more piece than the text has separators.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// The whole text as a decimal or 0x-prefixed number.
+std::optional<std::uint64_t> parse_unsigned(std::string_view text);
+
+// The candidate that is the fewest edits away, for "did you mean". Empty if there are none.
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+
+// One word as it must be typed to a POSIX shell.
+std::string shell_quote(std::string_view word);
+
+// Splits at white space, honouring quotes and backslashes as a shell does, and expands nothing.
+// Throws UsageError if a quote is left open.
+std::vector<std::string> split_words(std::string_view line);
+
+// Control characters and bytes that are not UTF-8 as \xNN, so that text cannot steer a terminal
+// or break a report. Tabs and line feeds stay.
+std::string printable(std::string_view text);
+
+// "1 case", "2 cases".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+}  // namespace assay
