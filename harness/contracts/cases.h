@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@ enum class Target { emulator, emulator_debug_build, gpu };
 struct SizeFilter {
   std::string text;                  // as the user wrote it
   std::vector<std::string> factors;  // the sizes whose product must lie in the set
+  std::vector<Domain> set;           // the union of these
 };
 
 // Throws UsageError.
@@ -38,6 +40,42 @@ struct CaseRequest {
 // Small cases come first. Empty if the filters leave nothing.
 std::vector<Case> generate_cases(const Contract& contract, const CaseRequest& request);
 
+// Whether the sizes pass every filter.
+bool allows(const std::vector<SizeFilter>& only, const Sizes& sizes);
+
+// One-item cases for a vector file, for any contract. The edge cases come first, each naming its
+// fault. With a `count`, they are cut to it or topped up with random cases. Throws UsageError if
+// the filters leave nothing.
+class VectorCases {
+ public:
+  VectorCases(const Contract& contract, std::uint64_t seed, std::vector<SizeFilter> only = {},
+              std::optional<std::uint64_t> count = {});
+
+  std::uint64_t size() const { return size_; }
+  // Made on demand, so that a large file can be streamed. Safe to call from many threads.
+  Case at(std::uint64_t index) const;
+
+ private:
+  const Contract* contract_;
+  std::uint64_t seed_;
+  std::vector<SizeFilter> only_;
+  std::vector<Case> edges_;
+  std::uint64_t size_ = 0;
+};
+
 Call make_call(const Contract& contract, const Case& test_case);
+
+// How many items a case's batch has, and how many of them are distinct.
+std::uint64_t batch_size(const Contract& contract, const Case& test_case);
+std::uint64_t pool_size(const Contract& contract, const Case& test_case);
+
+// The completed item at `index` of the pool. Item i of the batch is that at pool_item(seed, .., i).
+Item item_of(const Contract& contract, const Case& test_case, std::uint64_t index);
+// The pool's items, in order.
+std::vector<Item> items_of(const Contract& contract, const Case& test_case);
+
+// A one-item case for CaseRequest::known_answers, from a completed item and its outputs.
+Case known_answer(const Contract& contract, const Item& item, const std::vector<Bytes>& outputs,
+                  std::string purpose);
 
 }  // namespace assay
