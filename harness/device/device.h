@@ -114,6 +114,8 @@ class Device {
 
   virtual DeviceInfo info() = 0;
   virtual void begin_call(const CallSettings& settings) = 0;
+  // Must come before calls from a host thread other than the one that made the device.
+  virtual void enter_thread() {}
 
   // `image` is PTX for the emulator, and a cubin for a GPU.
   virtual ModuleId load(const std::string& image) = 0;

@@ -1,5 +1,6 @@
 #include "harness/model/text.h"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -127,6 +128,21 @@ std::string printable(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return shown;
+}
+
+std::string demangle(const std::string& symbol) {
+  char* text = symbol.starts_with("_Z")
+                   ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+                   : nullptr;
+  if (text == nullptr) return symbol;
+  std::string name = text;
+  std::free(text);
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = name.find(anonymous)) != std::string::npos;)
+    name.erase(at, anonymous.size());
+  // A template's arguments can run to pages.
+  name = name.substr(0, name.find_first_of("(<"));
+  return name.starts_with("void ") ? name.substr(5) : name;
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -30,6 +30,9 @@ std::vector<std::string> split_words(std::string_view line);
 // or break a report. Tabs and line feeds stay.
 std::string printable(std::string_view text);
 
+// A C++ symbol as the source spells it, without its parameters. Other names come back unchanged.
+std::string demangle(const std::string& symbol);
+
 // "1 case", "2 cases".
 std::string counted(std::uint64_t count, std::string_view noun);
 

@@ -1,0 +1,110 @@
+#include "harness/device/gpu_memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr std::uint64_t kGuardBytes = 16384;
+// Textures ask for more than cudaMalloc promises, and real allocations give it.
+constexpr std::uint64_t kAlignment = 512;
+// An isolated block takes at least a granule of 2 MiB, which many small ones cannot afford.
+constexpr std::size_t kMostSmallIsolated = 128;
+
+std::uint64_t round_up(std::uint64_t size, std::uint64_t unit) {
+  return (size + unit - 1) / unit * unit;
+}
+
+}  // namespace
+
+GpuMemory::GpuMemory(CUdevice device, const GpuErrors& errors, FindingLog& log)
+    : errors_(errors), log_(log) {
+  errors_.check(ASSAY_DRIVER(cuStreamCreate)(&stream_, CU_STREAM_NON_BLOCKING));
+  properties_.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties_.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  properties_.location.id = device;
+  if (ASSAY_DRIVER(cuMemGetAllocationGranularity)(
+          &granule_, &properties_, CU_MEM_ALLOC_GRANULARITY_MINIMUM) != CUDA_SUCCESS) {
+    granule_ = 0;
+  }
+}
+
+std::optional<AddressRange> GpuMemory::map_isolated(std::uint64_t size) {
+  size = round_up(size, granule_);
+  CUmemGenericAllocationHandle handle = 0;
+  const CUresult created = ASSAY_DRIVER(cuMemCreate)(&handle, size, &properties_, 0);
+  if (created == CUDA_ERROR_OUT_OF_MEMORY) return std::nullopt;
+  errors_.check(created);
+  CUdeviceptr reserved = 0;
+  errors_.check(ASSAY_DRIVER(cuMemAddressReserve)(&reserved, size + 2 * granule_, 0, 0, 0));
+  const Address begin = reserved + granule_;
+  const CUmemAccessDesc access{properties_.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  errors_.check(ASSAY_DRIVER(cuMemMap)(begin, size, 0, handle, 0));
+  errors_.check(ASSAY_DRIVER(cuMemRelease)(handle));
+  errors_.check(ASSAY_DRIVER(cuMemSetAccess)(begin, size, &access, 1));
+  return AddressRange{begin, begin + size};
+}
+
+std::optional<AddressRange> GpuMemory::map_plain(std::uint64_t size) {
+  CUdeviceptr begin = 0;
+  const CUresult result = ASSAY_DRIVER(cuMemAlloc)(&begin, size);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) return std::nullopt;
+  errors_.check(result);
+  return AddressRange{begin, begin + size};
+}
+
+Address GpuMemory::allocate(std::uint64_t size, const std::string& name, std::uint8_t poison) {
+  if (size > std::uint64_t{1} << 48) return 0;
+  const std::uint64_t padded = round_up(size, kAlignment) + 2 * kGuardBytes;
+  const bool isolated = granule_ != 0 && (size >= granule_ || blocks_.size() < kMostSmallIsolated);
+  const std::optional<AddressRange> backed = isolated ? map_isolated(padded) : map_plain(padded);
+  if (!backed) return 0;
+
+  // Guards differ between blocks, or copying past the ends of two would leave no trace.
+  do next_guard_ += 0x3b;
+  while (next_guard_ == poison || next_guard_ == 0 || next_guard_ == 0xff);
+  const Address address = backed->end - padded + kGuardBytes;
+  const auto set = ASSAY_DRIVER(cuMemsetD8Async);
+  errors_.check(set(address - kGuardBytes, next_guard_, kGuardBytes, stream_));
+  if (size != 0) errors_.check(set(address, poison, size, stream_));
+  errors_.check(set(address + size, next_guard_, backed->end - address - size, stream_));
+  errors_.check(ASSAY_DRIVER(cuStreamSynchronize)(stream_));
+  blocks_[address] = {*backed, isolated, size, next_guard_, name};
+  return address;
+}
+
+void GpuMemory::release(Address address) {
+  const Block block = blocks_.at(address);
+  check_guards(address, block);
+  blocks_.erase(address);
+  const auto [begin, end] = block.backed;
+  if (!block.isolated) return errors_.check(ASSAY_DRIVER(cuMemFree)(begin));
+  errors_.check(ASSAY_DRIVER(cuMemUnmap)(begin, end - begin));
+  errors_.check(ASSAY_DRIVER(cuMemAddressFree)(begin - granule_, end - begin + 2 * granule_));
+}
+
+void GpuMemory::check_guards() {
+  for (const auto& [address, block] : blocks_) check_guards(address, block);
+}
+
+void GpuMemory::check_guards(Address address, const Block& block) {
+  for (const AddressRange zone : {AddressRange{address - kGuardBytes, address},
+                                  AddressRange{address + block.size, block.backed.end}}) {
+    Bytes bytes(zone.end - zone.begin);
+    errors_.check(ASSAY_DRIVER(cuMemcpyDtoH)(bytes.data(), zone.begin, bytes.size()));
+    const auto changed = std::find_if(bytes.begin(), bytes.end(),
+                                      [&](std::uint8_t byte) { return byte != block.guard; });
+    if (changed == bytes.end()) continue;
+    const auto offset = static_cast<std::int64_t>(zone.begin - address) + (changed - bytes.begin());
+    log_.add({.kind = Kind::out_of_bounds,
+              .message = fmt::format("write at {}{:+}, outside its {} bytes", block.name, offset,
+                                     block.size),
+              .advice = "The emulator names the line and the thread: run with --backend emulator.",
+              .topic = block.name});
+    errors_.check(ASSAY_DRIVER(cuMemsetD8)(zone.begin, block.guard, bytes.size()));
+  }
+}
+
+}  // namespace assay
