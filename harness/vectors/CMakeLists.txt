@@ -1,0 +1,1 @@
+assay_folder(vectors USES assay_contracts)

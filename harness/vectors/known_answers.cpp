@@ -1,0 +1,1 @@
+#include "harness/vectors/known_answers.h"
