@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+#include <fnmatch.h>
+#include <getopt.h>
+
+#include <array>
+#include <map>
+
+#include "harness/model/error.h"
+#include "harness/model/files.h"
+#include "harness/model/text.h"
+#include "harness/oracle/answers.h"
+#include "harness/oracle/gpu_outputs.h"
+#include "harness/oracle/kernel.h"
+
+namespace assay::oracle {
+namespace {
+
+constexpr std::string_view kUsage = R"(Holds the emulator's instructions to a real GPU.
+Usage: assay-oracle COMMAND [--filter GLOB] [--outputs DIR]
+
+  record     print the GPU's answers as digests, for vectors/ptx/answers.tsv
+  compare    run the forms on the GPU and in the emulator, and show operands that differ
+  assemble   check that ptxas takes every form
+  list       print the names of the forms
+  ptx        print their kernels
+
+  --filter GLOB   only forms whose names match, such as 'cvt*.f16*'
+  --outputs DIR   keep the GPU's whole outputs there, and use those it holds instead of a GPU
+)";
+
+struct Request {
+  std::vector<Form> forms;
+  std::filesystem::path outputs;
+};
+
+ExitStatus record(const Request& request) {
+  GpuOutputs gpu(request.outputs);
+  Answers answers;
+  for (const std::span<const Form> batch : batches_of(request.forms)) {
+    const std::vector<Outputs> outputs = gpu.of(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      answers.by_form[batch[i].name()] = {question_digest(batch[i]), answer_digest(outputs[i])};
+    }
+  }
+  answers.device = gpu.device();
+  fmt::print("{}", format_answers(answers));
+  return ExitStatus::pass;
+}
+
+ExitStatus assemble_all(const Request& request) {
+  ExitStatus status = ExitStatus::pass;
+  for (const std::span<const Form> batch : batches_of(request.forms)) {
+    try {
+      assemble(batch, 90);
+    } catch (const CannotRun& error) {
+      fmt::print("{}\n", error.what());
+      status = ExitStatus::fail;
+    }
+  }
+  return status;
+}
+
+ExitStatus list(const Request& request) {
+  for (const Form& form : request.forms) fmt::print("{}\n", form.name());
+  return ExitStatus::pass;
+}
+
+ExitStatus print_kernels(const Request& request) {
+  for (const auto batch : batches_of(request.forms)) fmt::print("{}", module_for(batch));
+  return ExitStatus::pass;
+}
+
+ExitStatus run_command(int argc, char** argv) {
+  const std::map<std::string_view, ExitStatus (*)(const Request&)> commands = {
+      {"record", record}, {"assemble", assemble_all}, {"list", list}, {"ptx", print_kernels}};
+  const std::array<option, 4> options = {{{"filter", required_argument, nullptr, 'f'},
+                                          {"outputs", required_argument, nullptr, 'o'},
+                                          {"help", no_argument, nullptr, 'h'}}};
+  Request request{all_forms()};
+  for (int found; (found = getopt_long(argc, argv, "h", options.data(), nullptr)) != -1;) {
+    if (found == 'o') {
+      request.outputs = optarg;
+    } else if (found == 'f') {
+      std::erase_if(request.forms,
+                    [](const Form& form) { return fnmatch(optarg, form.name().c_str(), 0) != 0; });
+      if (request.forms.empty()) throw UsageError(fmt::format("no form matches '{}'", optarg));
+    } else {
+      fmt::print(found == 'h' ? stdout : stderr, kUsage);
+      return found == 'h' ? ExitStatus::pass : ExitStatus::usage;
+    }
+  }
+  if (optind + 1 != argc || !commands.contains(argv[optind])) {
+    throw UsageError("give one command (see --help)");
+  }
+  return commands.at(argv[optind])(request);
+}
+
+}  // namespace
+}  // namespace assay::oracle
+
+int main(int argc, char** argv) {
+  using assay::ExitStatus;
+  try {
+    return static_cast<int>(assay::oracle::run_command(argc, argv));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "assay-oracle: %s\n", error.what());
+    const bool usage = dynamic_cast<const assay::UsageError*>(&error) != nullptr;
+    return static_cast<int>(usage ? ExitStatus::usage : ExitStatus::incomplete);
+  }
+}
