@@ -16,8 +16,8 @@ constexpr auto kKindNames = std::to_array<std::string_view>({"mismatch",       "
                                                              "hang",           "build",
                                                              "use-after-free", "invalid-free",
                                                              "read-only-load", "host-access",
-                                                             "leak",           "limit",
-                                                             "assertion",      "exit-status"});
+                                                             "leak",           "assertion",
+                                                             "exit-status"});
 static_assert(kKindNames.size() == static_cast<std::size_t>(Kind::exit_status) + 1);
 
 bool folds_with(const Finding& a, const Finding& b) {

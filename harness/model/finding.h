@@ -28,7 +28,6 @@ enum class Kind {
   read_only_load,
   host_access,
   leak,
-  limit,
   assertion,
   exit_status,
 };

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,7 +49,6 @@ struct ChildPlan {
 [[noreturn]] void become_child(ChildPlan& plan) {
   setpgid(0, 0);
   *plan.group = getpid();
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (std::size_t i = 0; i < plan.descriptors.size(); ++i) {
     dup2(plan.descriptors[i].get(), static_cast<int>(i));
   }

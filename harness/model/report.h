@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/model/capability.h"
+#include "harness/model/error.h"
+#include "harness/model/finding.h"
+
+namespace assay {
+
+enum class Backend { emulator, gpu };
+// What was really run for a capability.
+enum class Code { native, ptx, source_path };
+enum class Verdict { pass, fail, not_run, not_applicable };
+
+// The names in reports, such as "source-path" and "not-run".
+std::string_view name_of(Backend backend);
+std::string_view name_of(Code code);
+std::string_view name_of(Verdict verdict);
+
+// The first six members are the key. A row holds nothing that differs between two equal runs.
+struct Row {
+  std::string variant;
+  std::string algorithm;  // "program" for a whole program
+  Capability capability;
+  Backend backend = Backend::emulator;
+  std::string device;  // empty for the emulator
+  std::string toolkit;
+
+  Code code = Code::ptx;
+  Verdict verdict = Verdict::not_run;
+  std::string reason;  // why it did not run, or does not apply
+  std::uint64_t cases = 0;
+  std::vector<Finding> findings;
+};
+
+struct VariantRecord {
+  std::string name;
+  std::string file;
+  std::vector<std::string> flags;  // for the compiler
+  // Each option that checks less than the default, and who gave it: "--only length=80 (my.cu:1)".
+  std::vector<std::string> narrowings;
+  std::map<std::string, std::string> source_hashes;  // SHA-256 of each of the user's files, by path
+};
+
+struct GpuRecord {
+  int ordinal = 0;
+  std::string name;  // as Row::device has it
+  int capability = 0;
+  int multiprocessors = 0;
+  std::uint64_t total_bytes = 0;
+  std::uint64_t free_bytes = 0;
+  std::string driver;
+};
+
+struct Shard {
+  unsigned index = 1;  // from 1
+  unsigned count = 1;
+};
+
+struct Report {
+  std::vector<std::string> command;  // the arguments, from the subcommand on
+  std::uint64_t seed = 1;
+  std::string depth;
+  std::vector<std::string> toolkits;  // versions
+  std::vector<GpuRecord> gpus;
+  Shard shard;
+  // A digest of all that was asked for, but the shard. Shards of one run have the same.
+  std::string plan;
+  std::vector<VariantRecord> variants;
+  std::vector<Row> results;
+  std::vector<std::string> notes;  // worth knowing, and no fault
+  // What was asked for and did not run, and has no row. Any of these makes the run incomplete.
+  std::vector<std::string> unmet;
+  double seconds = 0;
+};
+
+// By the first rule that applies: a failed row; something not run, or nothing run; a pass.
+ExitStatus status_of(const Report& report);
+
+}  // namespace assay
