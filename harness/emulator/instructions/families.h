@@ -1,0 +1,18 @@
+#pragma once
+
+#include "harness/emulator/decoder.h"
+
+namespace assay::emulator {
+
+void add_integer_family(InstructionSet& set);
+void add_carry_family(InstructionSet& set);
+void add_bit_family(InstructionSet& set);
+void add_comparison_family(InstructionSet& set);
+void add_move_family(InstructionSet& set);
+void add_memory_family(InstructionSet& set);
+void add_atomic_family(InstructionSet& set);
+void add_control_family(InstructionSet& set);
+void add_barrier_family(InstructionSet& set);
+void add_warp_family(InstructionSet& set);
+
+}  // namespace assay::emulator

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "harness/emulator/observer.h"
+
+namespace assay::emulator {
+
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using s8 = std::int8_t;
+using s16 = std::int16_t;
+using s32 = std::int32_t;
+using s64 = std::int64_t;
+
+template <class T>
+using PerLane = std::array<T, kLanes>;
+
+// 32 bits of every lane. A 64-bit register is two rows, low then high. A predicate is 0 or 1.
+struct alignas(64) Row : PerLane<u32> {};
+
+constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
+constexpr bool has_lane(LaneMask lanes, unsigned lane) { return (lanes >> lane & 1) != 0; }
+constexpr unsigned first_lane(LaneMask lanes) { return std::countr_zero(lanes); }
+constexpr u64 low_bits(unsigned count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
+
+// for (const unsigned lane : EachLane(mask)), in ascending order.
+class EachLane {
+ public:
+  explicit constexpr EachLane(LaneMask lanes) : lanes_(lanes) {}
+  constexpr EachLane begin() const { return *this; }
+  static constexpr EachLane end() { return EachLane(0); }
+  constexpr unsigned operator*() const { return first_lane(lanes_); }
+  constexpr void operator++() { lanes_ &= lanes_ - 1; }
+  constexpr bool operator==(const EachLane&) const = default;
+
+ private:
+  LaneMask lanes_;
+};
+
+// A table, because a shift by the lane's number does not vectorise on every processor.
+inline constexpr Row kLaneBits = [] {
+  Row bits{};
+  for (unsigned lane = 0; lane < kLanes; ++lane) bits[lane] = lane_bit(lane);
+  return bits;
+}();
+
+inline LaneMask true_lanes(const Row& predicate) {
+  LaneMask lanes = 0;
+  for (unsigned i = 0; i < kLanes; ++i) lanes |= predicate[i] != 0 ? kLaneBits[i] : 0;
+  return lanes;
+}
+
+inline LaneMask lanes_equal_to(const Row& row, u32 value) {
+  LaneMask lanes = 0;
+  for (unsigned i = 0; i < kLanes; ++i) lanes |= row[i] == value ? kLaneBits[i] : 0;
+  return lanes;
+}
+
+inline void copy_lanes(Row& to, const Row& from, LaneMask lanes) {
+  Row result;
+  for (unsigned i = 0; i < kLanes; ++i) {
+    const u32 chosen = (lanes & kLaneBits[i]) != 0 ? ~u32{0} : 0;
+    result[i] = (from[i] & chosen) | (to[i] & ~chosen);
+  }
+  to = result;
+}
+
+// Where an undefined value came from; see checkers/origins.h.
+using Origin = u64;
+
+// What one lane holds in a register.
+struct Value {
+  u64 bits = 0;
+  u64 undefined = 0;  // the bits that nothing has given a value
+  Origin origin = 0;  // means nothing if all are defined
+};
+
+}  // namespace assay::emulator

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <span>
+#include <stdexcept>
+
+#include "harness/emulator/lanes.h"
+
+// An instruction is decoded once, into one or more ops that each work on 32 lanes.
+namespace assay::emulator {
+
+class Warp;
+struct Op;
+
+// A register, temporary, constant or special register, seen as so many bits.
+struct Reg {
+  u32 row : 25 = 0;  // row 0 always holds zero
+  u32 bits : 7 = 0;  // 1, 8, 16, 32 or 64; 0 if there is no register
+
+  explicit operator bool() const { return bits != 0; }
+  bool wide() const { return bits == 64; }
+  // The low bits alone.
+  Reg low(unsigned count) const { return {row, std::min<u32>(bits, count) & 127U}; }
+};
+
+template <std::size_t Capacity>
+class RegList {
+ public:
+  RegList() = default;
+  RegList(std::initializer_list<Reg> regs) : RegList(std::span(regs.begin(), regs.size())) {}
+  explicit RegList(std::span<const Reg> regs) {
+    for (const Reg reg : regs) push_back(reg);
+  }
+
+  void push_back(Reg reg) { regs_.at(size_++) = reg; }
+  std::size_t size() const { return size_; }
+  // Past the end there is no register.
+  Reg operator[](std::size_t i) const { return regs_[i]; }
+  Reg* begin() { return regs_.data(); }
+  Reg* end() { return regs_.data() + size_; }
+  const Reg* begin() const { return regs_.data(); }
+  const Reg* end() const { return regs_.data() + size_; }
+
+ private:
+  std::array<Reg, Capacity> regs_{};
+  u32 size_ = 0;
+};
+
+using Inputs = RegList<10>;
+using Outputs = RegList<8>;
+
+// The compact form of an op that computes one register from at most four, lane by lane.
+struct Step {
+  using Kernel = void (*)(Row* rows, const Step& step);
+  Kernel kernel = nullptr;
+  u32 out = 0;
+  std::array<u32, 4> in{};
+  u32 mode = 0;
+};
+
+// Which bits of a computed result are undefined, when some bits of its inputs are. By default, all.
+struct Spread {
+  struct Lane {
+    std::array<u64, 4> bits, undefined;  // of each input
+    u32 mode;
+    unsigned width;  // of the first input, in bits
+  };
+  using Rule = u64 (*)(const Lane& lane);
+
+  // Bit i is set if the op only moves, copies or drops the bits of input i, as a shift does with
+  // its first. That is exact in lanes whose other inputs are defined.
+  u8 moved = 0;
+  // For the other lanes.
+  Rule rule = nullptr;
+};
+
+// The lanes of a warp-wide operation, once all have arrived, perhaps at different instructions.
+struct Meeting {
+  LaneMask lanes = 0;
+  u32 mode = 0;
+  std::array<PerLane<Value>, 3> in;   // rubbish for lanes that take no part
+  std::array<PerLane<Value>, 2> out;  // to be set for `lanes`
+  Origin absent = 0;                  // for a value taken from a lane that takes no part
+};
+
+// Works on the lanes in Warp::lanes, of which there is at least one.
+using Handler = void (*)(Warp& warp, const Op& op);
+using Collective = void (*)(Meeting& meeting);
+
+struct Op {
+  // How an op ends a run of straight code.
+  enum class Flow : u8 { next, jump, table, loop, call, leave };
+
+  Handler run = nullptr;
+  // A handler touches no registers but these, and reads its inputs before it writes an output,
+  // since they may share rows. It writes every output, in every one of its lanes.
+  Outputs out;
+  Inputs in;
+  u32 mode = 0;  // these two are the handler's own
+  u64 immediate = 0;
+
+  // The rest is set by the decoder.
+  Reg guard;
+  bool guard_negated = false;
+  Flow flow = Flow::next;
+  bool signed_result = false;
+  InstructionId instruction = 0;
+  u32 target = 0, otherwise = 0;  // where a jump goes if its guard holds, and if not
+  Step::Kernel kernel = nullptr;  // instead of `run`
+  Spread spread;
+  Collective collective = nullptr;
+};
+
+}  // namespace assay::emulator

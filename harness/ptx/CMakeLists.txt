@@ -1,0 +1,1 @@
+assay_folder(ptx USES assay_model)

@@ -1,0 +1,110 @@
+#include "harness/ptx/module.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+#include "harness/model/text.h"
+
+namespace assay::ptx {
+namespace {
+
+struct NamedType {
+  std::string_view name;
+  Type type;
+};
+
+using enum Type::Class;
+constexpr auto kTypes = std::to_array<NamedType>({
+    {"b32", {bits, 4}},       {"u32", {unsigned_int, 4}}, {"s32", {signed_int, 4}},
+    {"b64", {bits, 8}},       {"u64", {unsigned_int, 8}}, {"s64", {signed_int, 8}},
+    {"b16", {bits, 2}},       {"u16", {unsigned_int, 2}}, {"s16", {signed_int, 2}},
+    {"b8", {bits, 1}},        {"u8", {unsigned_int, 1}},  {"s8", {signed_int, 1}},
+    {"pred", {predicate, 1}}, {"f32", {real, 4}},         {"f64", {real, 8}},
+    {"b128", {bits, 16}},     {"f16", {other, 2}},        {"f16x2", {other, 4}},
+    {"bf16", {other, 2}},     {"bf16x2", {other, 4}},     {"tf32", {other, 4}},
+    {"f32x2", {other, 8}},    {"u16x2", {other, 4}},      {"s16x2", {other, 4}},
+    {"texref", {other, 8}},   {"surfref", {other, 8}},    {"samplerref", {other, 8}},
+});
+
+// What is outside all brackets, so that neither arguments nor their scopes are left.
+std::string without_brackets(std::string_view name) {
+  std::string outside;
+  int depth = 0;
+  for (const char c : name) {
+    if (c == '<' || c == '(' || c == '[') ++depth;
+    if (depth == 0) outside += c;
+    if (depth > 0 && (c == '>' || c == ')' || c == ']')) --depth;
+  }
+  return outside;
+}
+
+}  // namespace
+
+std::optional<Type> type_named(std::string_view name) {
+  const auto* found = std::ranges::find(kTypes, name, &NamedType::name);
+  return found == kTypes.end() ? std::nullopt : std::optional(found->type);
+}
+
+std::vector<SourceLine> source_chain(const Module& module, const Instruction& instruction) {
+  std::vector<SourceLine> chain;
+  for (auto index = instruction.location; index; index = module.locations[*index].inlined_at) {
+    const Location& location = module.locations[*index];
+    const auto file = module.files.find(location.file);
+    chain.push_back({file == module.files.end() ? "" : file->second, location.line});
+  }
+  return chain;
+}
+
+bool is_toolkit_file(std::string_view path) {
+  constexpr auto kFolders = std::to_array<std::string_view>(
+      {"/bin/../", "/bin//../", "/targets/x86_64-linux/", "/targets/sbsa-linux/",
+       "/targets/aarch64-linux/", "/include/cccl/", "/include/cub/", "/include/thrust/",
+       "/include/cuda/", "/include/crt/", "/include/c++/", "/include/cooperative_groups"});
+  const auto contains = [&](std::string_view part) { return path.find(part) != path.npos; };
+  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
+         (path.starts_with("/usr/local/cuda") && contains("/include/")) ||
+         (contains("/include/") && std::ranges::any_of(kFolders, contains));
+}
+
+SourceLine user_line(const Module& module, const Instruction& instruction) {
+  const std::vector<SourceLine> chain = source_chain(module, instruction);
+  // Line 0 marks code that the compiler merged from several lines.
+  const auto found = std::ranges::find_if(chain, [](const SourceLine& source) {
+    return source.line != 0 && !source.file.empty() && !is_toolkit_file(source.file);
+  });
+  return found != chain.end() ? *found : chain.empty() ? SourceLine{} : chain.back();
+}
+
+std::string display_text(const Module& module, const Instruction& instruction) {
+  std::string text;
+  for (const char c : module.text_of(instruction.text)) {
+    const bool is_space = c == ' ' || (c >= '\t' && c <= '\r');
+    if (!is_space) {
+      text += c;
+    } else if (!text.ends_with(' ')) {
+      text += ' ';
+    }
+  }
+  while (text.ends_with(';') || text.ends_with(' ')) text.pop_back();
+  return text;
+}
+
+std::string source_name(std::string_view mangled) {
+  // demangle() stops at the first bracket, and a kernel's shared array comes after that.
+  const std::unique_ptr<char, decltype(&std::free)> whole(
+      mangled.starts_with("_Z")
+          ? abi::__cxa_demangle(std::string(mangled).c_str(), nullptr, nullptr, nullptr)
+          : nullptr,
+      std::free);
+  if (!whole) return std::string(mangled);
+  std::string name(trim(without_brackets(whole.get())));
+  if (name.ends_with(" const")) name.erase(name.rfind(' '));
+  const std::string last = name.substr(name.find_last_of(": ") + 1);
+  return last.empty() ? std::string(mangled) : last;
+}
+
+}  // namespace assay::ptx
