@@ -7,11 +7,14 @@
 
 namespace assay::observers {
 
+struct ShadowThresholds;
+
 // The checks that watch the emulator: races, lockstep and read-only loads. One serves one device,
 // and must outlive it.
 class Checkers {
  public:
   Checkers();
+  explicit Checkers(const ShadowThresholds& thresholds);
   std::vector<emulator::Observer*> observers() { return {observer_.get()}; }
 
  private:

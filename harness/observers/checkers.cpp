@@ -1,0 +1,139 @@
+#include "harness/observers/checkers.h"
+
+#include "harness/observers/flags.h"
+#include "harness/observers/race.h"
+#include "harness/observers/read_only.h"
+
+namespace assay::observers {
+namespace {
+
+// Keeps the history and the order that the checkers share, and hands each access to them.
+class MemoryObserver final : public emulator::Observer {
+ public:
+  explicit MemoryObserver(const ShadowThresholds& thresholds)
+      : thresholds_(thresholds), global_(thresholds) {}
+
+  void attach(const emulator::Sites& sites, Capability /*capability*/, FindingLog& log) override {
+    conflicts_.attach(sites, log);
+  }
+
+  void module_loaded(const ptx::Module& module, emulator::InstructionId first) override {
+    program_.add(module, first);
+  }
+
+  void launch_began(const emulator::LaunchEvent& launch) override {
+    threads_ = launch.block.volume();
+    lockstep_ = launch.lockstep;
+    conflicts_.begin_launch(launch);
+    read_only_.begin_launch();
+  }
+
+  // Everything in one launch happens before everything in the next, or the runtime says why not.
+  void launch_ended() override {
+    conflicts_.end_launch();
+    global_.clear();
+    device_flags_.clear();
+    for (const auto& block : blocks_) block->shared.clear();
+  }
+
+  void block_began(emulator::BlockId id) override {
+    while (blocks_.size() <= id.slot) blocks_.push_back(std::make_unique<Block>(thresholds_));
+    Block& block = *blocks_[id.slot];
+    block.order.begin(conflicts_.enrol_block(id.index), threads_, lockstep_);
+    block.shared.forget();
+    block.flags.clear();
+  }
+
+  void accessed(const emulator::MemoryEvent& event) override {
+    Block& block = block_of(event);
+    Shadow& shadow = event.buffer->space == ptx::Space::shared ? block.shared : global_;
+    shadow.tidy();
+    const Access access{.block = block.order.block(),
+                        .time = block.order.now(event.warp),
+                        .instruction = event.instruction,
+                        .warp = static_cast<std::uint8_t>(event.warp),
+                        .size = static_cast<std::uint8_t>(event.size),
+                        .kind = event.kind,
+                        .reach = reach_of(event, lockstep_)};
+    const bool sees_old_value = event.kind == emulator::AccessKind::atomic && !event.reduction &&
+                                !program_.discards_result(event.instruction);
+    const AccessCheck check{event,          access,      shadow.stamp_of(access),
+                            sees_old_value, block.order, shadow,
+                            program_,       conflicts_};
+    if (event.non_coherent) {
+      read_only_.check_load(check);
+      return;
+    }
+    if (event.wrote != 0) read_only_.check_write(check);
+    if (access.is_strong() && may_carry_order(event, block)) {
+      check_flag_access(check, block);
+    } else {
+      check_races(check, event.lanes);
+    }
+  }
+
+  void fenced(const emulator::FenceEvent& fence) override { block_of(fence).order.fence(fence); }
+
+  void barrier_signalled(const emulator::WarpEvent& arrival, std::uint32_t barrier) override {
+    block_of(arrival).order.signal_barrier(arrival.warp, arrival.lanes, barrier);
+  }
+
+  void barrier_completed(const emulator::BarrierEvent& barrier) override {
+    Block& block = *blocks_[barrier.block.slot];
+    if (block.order.complete_barrier(barrier)) block.shared.forget();
+  }
+
+  void warp_synced(const emulator::WarpSyncEvent& sync) override {
+    if (sync.orders_memory) block_of(sync).order.sync_warp(sync.warp, sync.lanes);
+  }
+
+  void exited(const emulator::WarpEvent& exit) override {
+    block_of(exit).order.exit(exit.warp, exit.lanes);
+  }
+
+ private:
+  struct Block {
+    explicit Block(const ShadowThresholds& thresholds) : shared(thresholds) {}
+    BlockOrder order;
+    Shadow shared;
+    FlagTable flags;
+  };
+
+  Block& block_of(const emulator::WarpEvent& event) { return *blocks_[event.block.slot]; }
+
+  bool may_carry_order(const emulator::MemoryEvent& event, const Block& block) const {
+    return block.order.has_fenced() || event.order > emulator::Order::acquire ||
+           !block.flags.empty() || !device_flags_.empty();
+  }
+
+  // The lanes of an atomic take turns, and each may pass on what it has just learnt.
+  void check_flag_access(const AccessCheck& check, Block& block) {
+    const emulator::MemoryEvent& event = check.event;
+    const FlagExchange exchange{event, check.access.reach == Access::Reach::device, block.order,
+                                block.flags, device_flags_};
+    for (const unsigned lane : EachLane(event.lanes)) {
+      if (event.kind == emulator::AccessKind::load || check.sees_old_value) exchange.acquire(lane);
+      check_races(check, lane_bit(lane));
+      if (has_lane(event.wrote, lane)) exchange.release(lane);
+    }
+  }
+
+  const ShadowThresholds thresholds_;
+  std::uint32_t threads_ = 0;
+  bool lockstep_ = false;
+  Program program_;
+  ConflictLog conflicts_;
+  ReadOnlyChecker read_only_;
+  Shadow global_;
+  FlagTable device_flags_;
+  std::vector<std::unique_ptr<Block>> blocks_;  // by slot
+};
+
+}  // namespace
+
+Checkers::Checkers() : Checkers(ShadowThresholds{}) {}
+
+Checkers::Checkers(const ShadowThresholds& thresholds)
+    : observer_(std::make_unique<MemoryObserver>(thresholds)) {}
+
+}  // namespace assay::observers
