@@ -2,6 +2,12 @@ find_package(Threads REQUIRED)
 
 if(ASSAY_BUILD_PROGRAM OR ASSAY_BUILD_TESTS)
   find_package(fmt REQUIRED)
+  # Distributions ship {fmt} as a shared library alone, and GPU runners seldom have it. With its
+  # few compiled functions linked in first, the linker drops that library.
+  add_library(assay_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/static_fmt.cpp)
+  target_link_libraries(assay_fmt PUBLIC fmt::fmt)
+  target_link_options(assay_fmt INTERFACE LINKER:--as-needed)
+
   find_package(nlohmann_json REQUIRED)
   find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 

@@ -39,6 +39,20 @@ std::vector<std::string_view> kind_names();
 
 enum class Severity { error, warning };
 
+// Which items and words of an output are wrong, at a bounded size. A cell stands for a run of
+// items and a run of words, and shows the worst among them.
+struct Picture {
+  static constexpr char kRight = '.';
+  static constexpr char kWrong = 'x';
+  static constexpr char kUnwritten = 'u';
+
+  std::uint64_t items = 0;
+  std::uint64_t words = 0;  // 32-bit words in an item, the last one perhaps short
+  std::uint64_t items_per_row = 1;
+  std::uint64_t words_per_column = 1;
+  std::vector<std::string> rows;  // empty if there is no picture
+};
+
 struct Finding {
   Kind kind = Kind::mismatch;
   Severity severity = Severity::error;
@@ -51,6 +65,7 @@ struct Finding {
   std::uint64_t count = 1;
   // Findings of one kind and severity at one line fold into one if this is equal too.
   std::string topic;
+  Picture picture;
 };
 
 // Collects findings, folding repeats into the first with a count.

@@ -2,8 +2,36 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace assay {
+namespace {
+
+// By variant, the capabilities that ran only in some other way. Under the empty name, those at
+// which nothing at all ran natively; a shard cannot know these.
+std::map<std::string, std::set<Capability>> not_native(const Report& report) {
+  const auto cell_of = [](const Row& row) {
+    return std::tuple(row.variant, row.algorithm, row.toolkit, row.capability);
+  };
+  std::set<decltype(cell_of(Row{}))> native_cells;
+  std::set<Capability> native_capabilities;
+  for (const Row& row : report.results) {
+    if (row.backend != Backend::gpu || row.code != Code::native || !has_result(row)) continue;
+    native_cells.insert(cell_of(row));
+    native_capabilities.insert(row.capability);
+  }
+  std::map<std::string, std::set<Capability>> missing;
+  for (const Row& row : report.results) {
+    if (report.shard.count == 1 && !native_capabilities.contains(row.capability)) {
+      missing[""].insert(row.capability);
+    } else if (has_result(row) && !native_cells.contains(cell_of(row))) {
+      missing[row.variant].insert(row.capability);
+    }
+  }
+  return missing;
+}
+
+}  // namespace
 
 std::string_view name_of(Backend backend) { return backend == Backend::gpu ? "gpu" : "emulator"; }
 
@@ -17,15 +45,24 @@ std::string_view name_of(Verdict verdict) {
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
-ExitStatus status_of(const Report& report) {
-  const auto any = [&](Verdict verdict) {
-    return std::any_of(report.results.begin(), report.results.end(),
-                       [&](const Row& row) { return row.verdict == verdict; });
-  };
-  if (any(Verdict::fail)) return ExitStatus::fail;
-  if (any(Verdict::not_run) || !report.unmet.empty() || !any(Verdict::pass)) {
-    return ExitStatus::incomplete;
+std::vector<std::string> shortfalls(const Report& report) {
+  std::vector<std::string> all = report.unmet;
+  if (!report.require_native) return all;
+  for (const auto& [variant, capabilities] : not_native(report)) {
+    all.push_back(
+        "--require native: " + (variant.empty() ? "nothing ran" : variant + " did not run") +
+        " on a card of its own at " + describe({capabilities.begin(), capabilities.end()}));
   }
+  return all;
+}
+
+ExitStatus status_of(const Report& report) {
+  const auto any = [&](auto test) {
+    return std::any_of(report.results.begin(), report.results.end(), test);
+  };
+  if (any(fails_gate)) return ExitStatus::fail;
+  const bool skipped = any([](const Row& row) { return row.verdict == Verdict::not_run; });
+  if (skipped || !any(has_result) || !shortfalls(report).empty()) return ExitStatus::incomplete;
   return ExitStatus::pass;
 }
 

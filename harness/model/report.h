@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "harness/model/capability.h"
@@ -36,7 +37,22 @@ struct Row {
   std::string reason;  // why it did not run, or does not apply
   std::uint64_t cases = 0;
   std::vector<Finding> findings;
+  std::string known_failure;  // why --known-failures lets this row fail
 };
+
+inline auto key_of(const Row& row) {
+  return std::tie(row.variant, row.algorithm, row.capability, row.backend, row.device, row.toolkit);
+}
+
+// It ran, or was found not to build.
+inline bool has_result(const Row& row) {
+  return row.verdict == Verdict::pass || row.verdict == Verdict::fail;
+}
+
+// It failed, and --known-failures does not allow that.
+inline bool fails_gate(const Row& row) {
+  return row.verdict == Verdict::fail && row.known_failure.empty();
+}
 
 struct VariantRecord {
   std::string name;
@@ -77,7 +93,16 @@ struct Report {
   // What was asked for and did not run, and has no row. Any of these makes the run incomplete.
   std::vector<std::string> unmet;
   double seconds = 0;
+
+  // The rest is filled in as the report is published.
+  std::string version;  // of assay
+  bool require_native = false;
+  // The lines around each finding, by file and number, so that they show where the file is absent.
+  std::map<std::string, std::map<int, std::string>> excerpts;
 };
+
+// `unmet`, and what --require native misses.
+std::vector<std::string> shortfalls(const Report& report);
 
 // By the first rule that applies: a failed row; something not run, or nothing run; a pass.
 ExitStatus status_of(const Report& report);

@@ -1,0 +1,1 @@
+assay_folder(report USES assay_model)

@@ -1,0 +1,105 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "harness/report/json.h"
+#include "harness/report/outline.h"
+
+namespace assay::report {
+namespace {
+
+using Ordered = nlohmann::ordered_json;
+
+Ordered json_of(const Finding& finding) {
+  Ordered json = {{"kind", name_of(finding.kind)}, {"severity", name_of(finding.severity)},
+                  {"message", finding.message},    {"file", finding.file},
+                  {"line", finding.line},          {"details", finding.details},
+                  {"advice", finding.advice},      {"repeat", finding.repeat},
+                  {"count", finding.count},        {"topic", finding.topic}};
+  if (const Picture& picture = finding.picture; !picture.rows.empty()) {
+    json["picture"] = {{"items", picture.items},
+                       {"words", picture.words},
+                       {"items_per_row", picture.items_per_row},
+                       {"words_per_column", picture.words_per_column},
+                       {"rows", picture.rows}};
+  }
+  return json;
+}
+
+Ordered json_of(const VariantRecord& variant) {
+  return {{"name", variant.name},
+          {"file", variant.file},
+          {"flags", variant.flags},
+          {"narrowings", variant.narrowings},
+          {"source_hashes", variant.source_hashes}};
+}
+
+Ordered json_of(const GpuRecord& gpu) {
+  return {{"ordinal", gpu.ordinal},
+          {"name", gpu.name},
+          {"cc", gpu.capability},
+          {"multiprocessors", gpu.multiprocessors},
+          {"total_bytes", gpu.total_bytes},
+          {"free_bytes", gpu.free_bytes},
+          {"driver", gpu.driver}};
+}
+
+Ordered json_of(const Row& row);
+
+template <class T>
+Ordered list_of(const std::vector<T>& values) {
+  Ordered list = Ordered::array();
+  for (const T& value : values) list.push_back(json_of(value));
+  return list;
+}
+
+Ordered json_of(const Row& row) {
+  Ordered json = {{"variant", row.variant},
+                  {"algorithm", row.algorithm},
+                  {"cc", row.capability.device},
+                  {"code_cc", row.capability.code},
+                  {"backend", name_of(row.backend)},
+                  {"device", row.device},
+                  {"toolkit", row.toolkit},
+                  {"code", name_of(row.code)},
+                  {"verdict", name_of(row.verdict)},
+                  {"reason", row.reason},
+                  {"cases", row.cases},
+                  {"findings", list_of(row.findings)}};
+  if (!row.known_failure.empty()) json["known_failure"] = row.known_failure;
+  return json;
+}
+
+Ordered excerpts_of(const Report& report) {
+  Ordered json = Ordered::object();
+  for (const auto& [file, lines] : report.excerpts) {
+    for (const auto& [number, text] : lines) json[file][std::to_string(number)] = text;
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  const Ordered json = {{"schema", "assay-report/1"},
+                        {"verdict", name_of(status_of(report))},
+                        {"seed", report.seed},
+                        {"version", report.version},
+                        {"command", report.command},
+                        {"depth", report.depth},
+                        {"toolkits", report.toolkits},
+                        {"gpus", list_of(report.gpus)},
+                        {"shard", {{"index", report.shard.index}, {"count", report.shard.count}}},
+                        {"plan", report.plan},
+                        {"require_native", report.require_native},
+                        {"seconds", std::round(report.seconds * 1000) / 1000},
+                        {"notes", report.notes},
+                        {"unmet", report.unmet},
+                        {"shortfalls", shortfalls(report)},
+                        {"variants", list_of(report.variants)},
+                        {"results", list_of(report.results)},
+                        {"excerpts", excerpts_of(report)}};
+  // A file's name or a kernel's output need not be UTF-8.
+  return json.dump(1, ' ', false, Ordered::error_handler_t::replace) + "\n";
+}
+
+}  // namespace assay::report

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "harness/model/report.h"
+
+// What every format says about a report, in words. Results point into the report, and their text
+// is raw: each format escapes it.
+namespace assay {
+
+std::string_view name_of(Severity severity);
+// A report's verdict: "pass", "fail" or "incomplete".
+std::string_view name_of(ExitStatus status);
+
+}  // namespace assay
+
+namespace assay::report {
+
+using Rows = std::vector<const Row*>;
+
+// One fault, however many rows have it.
+struct Diagnosis {
+  const Finding* finding = nullptr;  // as the first row has it
+  Rows rows;
+  bool varies = false;  // other rows word it differently
+  bool known = false;   // --known-failures allows it in these rows
+
+  // "error", "warning" or "known failure".
+  std::string_view label() const;
+  bool fails_gate() const { return finding->severity == Severity::error && !known; }
+};
+
+// Those that fail the gate come last, nearest to the summary.
+std::vector<Diagnosis> diagnoses_of(const Report& report);
+
+// "my.cu:41", or the variant if no file is known.
+std::string location_of(const Diagnosis& diagnosis);
+
+// What follows the message: details, advice, the rows concerned and the command that repeats it.
+std::vector<std::string> explain(const Report& report, const Diagnosis& diagnosis);
+
+// "emulator", or the card's name.
+std::string runner_of(const Row& row);
+
+// One line for each variant: "scan/warp (exclusive_scan) at 20..32 on the emulator".
+std::vector<std::string> describe_rows(const Report& report, const Rows& rows);
+
+struct Remarks {
+  std::string title;
+  std::vector<std::string> lines;
+  bool affects_verdict = false;
+};
+
+// Reasons, known failures, narrowings, notes and shortfalls. No section is empty.
+std::vector<Remarks> remarks_of(const Report& report);
+
+// The version, seed, toolkits, cards and command, as names and values.
+std::vector<std::pair<std::string, std::string>> circumstances_of(const Report& report);
+
+// Each variant's flags and source hashes, likewise.
+std::vector<std::pair<std::string, std::string>> provenance_of(const VariantRecord& variant);
+
+// "48 passed, 2 failed; 5760 cases in 3.1 s".
+std::string summary_of(const Report& report);
+
+}  // namespace assay::report

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "harness/model/report.h"
+
+namespace assay::report {
+
+struct TerminalStyle {
+  bool colour = false;
+  bool quiet = false;  // only what stands between the run and a pass
+};
+
+// Findings, the matrix, remarks, and a summary as the last line.
+std::string to_terminal(const Report& report, TerminalStyle style = {});
+
+// Whether this descriptor is a terminal that wants colour, by NO_COLOR and TERM.
+bool wants_colour(int descriptor);
+
+}  // namespace assay::report
