@@ -1,3 +1,3 @@
-assay_folder(observers USES assay_emulator)
+assay_folder(observers USES assay_emulator TEST_USES assay_testing)
 # Every load and store of every kernel passes through here.
 target_compile_options(assay_observers PRIVATE -O3)

@@ -113,14 +113,13 @@ Stamp* Shadow::make_editable(std::shared_ptr<Page>& page, Role role, Slot slot) 
 
 void Shadow::add_other(const Place& place, Role role, Stamp stamp) {
   Stamp* head = edit(place, role, Slot::others);
-  const Other added{stamp - stamp % kLanes, lane_bit(stamp % kLanes), *head};
+  Other added{stamp - stamp % kLanes, lane_bit(stamp % kLanes), *head};
   if (*head != 0 && other(*head).lane_zero == added.lane_zero) {
     if ((other(*head).lanes & added.lanes) != 0) return;
+    added.lanes |= other(*head).lanes;
+    added.next = other(*head).next;
     // Any other link may be in the lists of several cells, since cells split and pages are copied.
-    if (head == last_linked_ && *head == others_.size()) {
-      others_.back().lanes |= added.lanes;
-      return;
-    }
+    if (head == last_linked_ && *head == others_.size()) others_.pop_back();
   }
   others_.push_back(added);
   *head = others_.size();
