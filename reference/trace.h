@@ -98,4 +98,14 @@ inline Trace* for_rounds(Trace* trace) {
   return trace != nullptr && trace->detail() == Detail::rounds ? trace : nullptr;
 }
 
+// Runs `rounds(report)`, which calls `report(number, state)` after each round. Untraced, `report`
+// is an empty function, so the state stays in registers.
+template <class Rounds>
+auto with_round_reports(Trace* trace, Rounds rounds) {
+  if (for_rounds(trace) == nullptr) return rounds([](unsigned, const auto&) {});
+  return rounds([trace](unsigned number, const auto& state) {
+    trace->state(Trace::numbered("round", number), state);
+  });
+}
+
 }  // namespace assay::reference

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace assay::reference {
+
+// Scans each array of `length` words by itself. Sums wrap. `out` may be `in`.
+void exclusive_scan(std::span<std::uint32_t> out, std::span<const std::uint32_t> in,
+                    std::size_t length);
+
+}  // namespace assay::reference
