@@ -33,6 +33,8 @@ struct CaseRequest {
   std::vector<SizeFilter> only;  // each names sizes of the contract; they intersect
   // One-item cases from vector files. Those that the filters allow are run, batched as they need.
   std::vector<Case> known_answers;
+  // The same for the committed vectors, which share a budget. Those of the usual sizes always run.
+  std::vector<Case> builtin_answers;
   std::uint64_t gpu_threads = 0;     // how many threads the card holds at once
   std::uint64_t gpu_free_bytes = 0;  // buffers and a plain kernel's scratch stay well below this
 };

@@ -19,6 +19,8 @@ struct SearchRules {
 // The reference's answers for a case: one buffer for each output, holding the pool's items.
 struct Expected {
   std::vector<Bytes> outputs;
+  // For a search: nonces that win only on the bits that SearchRules has it compare.
+  std::vector<std::uint32_t> tolerated;
 };
 
 // Uses up to `threads` threads.

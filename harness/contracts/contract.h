@@ -64,6 +64,12 @@ struct Oracle {
   std::function<std::optional<Bytes>(const Item&)> answer;
 };
 
+// A well-known wrong answer, so that a mismatch can be called by its name.
+struct Mistake {
+  std::string description;
+  std::function<Bytes(const Item&)> answer;
+};
+
 enum class Comparison {
   exact,
   winner_set,  // a 32-bit count, then that many nonces in any order
@@ -97,6 +103,9 @@ struct Contract {
   std::function<void(std::span<std::uint8_t>, std::uint64_t index)> shape_input;
   // For a search: the algorithm that it runs on each header.
   const Contract* searched = nullptr;
+  // For a search: a header from a chain, which holds its own nonce and target. May be empty.
+  Bytes mined_header;
+  std::vector<Mistake> mistakes;
 
   // Null if there is no such argument.
   const Argument* find(std::string_view argument) const;
@@ -144,7 +153,8 @@ struct Answer {
   std::vector<Stage> stages;
 };
 
-// The reference's answer for a completed item.
+// The reference's answer for a completed item. Throws CannotRun if there is no reference, or if the
+// item has too many rounds to list.
 Answer compute(const Contract& contract, const Item& item, Detail detail = Detail::none);
 
 // Whether two values of an output agree: the same bytes, or the same set of winners.

@@ -10,6 +10,11 @@ namespace assay {
 
 inline constexpr std::uint64_t kUnbounded = std::numeric_limits<std::uint64_t>::max();
 
+// Sizes come from users, and one that wrapped round would pass for a small one.
+constexpr std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
+  return b != 0 && a > kUnbounded / b ? kUnbounded : a * b;
+}
+
 // The values from `min` to `max` that are multiples of `step`, and powers of two if so marked.
 struct Domain {
   std::uint64_t min = 0;

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/model/bytes.h"
 
@@ -29,6 +30,8 @@ struct Case {
   std::optional<Bytes> expected;
   // Only a few blocks of each launch are emulated, for races and bounds. Outputs mean nothing.
   bool sample_blocks = false;
+  // Where each of the pool's known answers comes from. Only messages use it.
+  std::vector<std::string> item_purposes;
 
   bool operator==(const Case&) const = default;
 };

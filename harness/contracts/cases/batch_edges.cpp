@@ -1,0 +1,141 @@
+#include <algorithm>
+
+#include "harness/contracts/cases/proposals.h"
+#include "harness/contracts/items.h"
+
+namespace assay {
+namespace {
+
+// More than a block of 256, and a multiple of no block size.
+constexpr std::uint64_t kOddTail = 259;
+constexpr std::uint64_t kLargestGrid = 65535;
+
+// Wishes for a batch of some width, with other sizes as given.
+void add_width(Proposals& proposals, Priority priority, const char* purpose, std::uint64_t width,
+               Sizes sizes = {}, bool sample_blocks = false) {
+  const Argument* size = width_argument(proposals.contract());
+  if (size == nullptr) return;
+  sizes[size->name] = width;
+  proposals.add({priority, purpose, std::move(sizes), size->name, Fill::random, sample_blocks});
+}
+
+// One odd value for each length and each number of elements.
+Sizes odd_lengths(const Proposals& proposals, std::uint64_t length, std::uint64_t elements) {
+  Sizes sizes;
+  for (const Argument* size : proposals.sizes_of(SizeKind::length)) sizes[size->name] = length;
+  for (const Argument* size : proposals.sizes_of(SizeKind::elements)) sizes[size->name] = elements;
+  return sizes;
+}
+
+void propose_past_32_bits(Proposals& proposals) {
+  const Contract& contract = proposals.contract();
+  const auto sizes = proposals.space().fit(proposals.completed(odd_lengths(proposals, 33, 65537)));
+  // A primitive has no indexing of its own to overflow.
+  if (!sizes || contract.batch.empty() || contract.cost(*sizes) < 1000) return;
+  std::uint64_t largest = 1;
+  std::uint64_t smallest = kUnbounded;
+  for (const Argument& buffer : contract.arguments) {
+    const std::uint64_t bytes = buffer.role == Role::size ? 0 : buffer.item_bytes(*sizes);
+    largest = std::max(largest, bytes);
+    if (bytes != 0) smallest = std::min(smallest, bytes);
+  }
+  const bool all_can_pass = item_footprint(contract, *sizes) <= 2.5 * double(smallest);
+  add_width(proposals, kDeepForced, "index-overflow: a buffer of more than 2^32 bytes",
+            (std::uint64_t{1} << 32) / (all_can_pass ? smallest : largest) + kOddTail, *sizes);
+}
+
+}  // namespace
+
+void propose_batch_edges(Proposals& proposals) {
+  constexpr const char* kTail =
+      "missing-tail-guard: a batch that ends at or near the end of a warp or a block";
+  add_width(proposals, kAlways, kTail, 33);
+  add_width(proposals, kQuickThenForced, kTail, 1);
+  add_width(proposals, kQuickThenForced, kTail, kOddTail);
+  add_width(proposals, kQuick, kTail, 1024 + kOddTail, odd_lengths(proposals, 67, 5));
+  for (const std::uint64_t width : {2, 3, 4, 7, 8, 9})
+    add_width(proposals, kStandard, kTail, width);
+  for (std::uint64_t edge = 16; edge <= 4096; edge *= 2) {
+    for (const std::uint64_t width : {edge, edge + 1, edge - 1}) {
+      add_width(proposals, edge <= 1024 ? kStandard : kDeep, kTail, width);
+    }
+  }
+  // The batches above keep costs low, and a fault may need the real cost and several warps.
+  add_width(proposals, kStandard, kTail, 67, proposals.default_parameters());
+  add_width(proposals, kDeep, kTail, 1024 + kOddTail, proposals.default_parameters());
+  for (std::uint64_t width = 10; width <= 130; ++width) add_width(proposals, kDeep, kTail, width);
+}
+
+void propose_large_sizes(Proposals& proposals) {
+  constexpr const char* kLong = "narrow-length: a length near or past 2^16";
+  const Argument* width = width_argument(proposals.contract());
+  const auto add_long = [&](Priority priority, const Argument& size, std::uint64_t value,
+                            std::uint64_t items) {
+    Sizes sizes = {{size.name, value}};
+    if (width != nullptr) sizes[width->name] = items;
+    proposals.add({priority, kLong, sizes, size.name});
+  };
+  for (const Argument* size : proposals.sizes_of(SizeKind::length)) {
+    for (const std::uint64_t value : {65536 + 67, 65536, 4096 + 1})
+      add_long(kStandard, *size, value, 3);
+    for (const std::uint64_t value : {65535, (1 << 20) + 1, (1 << 24) + 1})
+      add_long(kDeep, *size, value, 2);
+  }
+  for (const Argument* size : proposals.sizes_of(SizeKind::elements)) {
+    add_long(kStandard, *size, 65536 + 1, 3);
+    add_long(kStandard, *size, 1 << 18, 2);
+    // More than 1024 tiles of 1024, so that the totals of the tiles need tiles of their own.
+    add_long(kStandard, *size, (1 << 20) + 1024 + 3, 1);
+    for (std::uint64_t edge = 1 << 15; edge <= 1 << 24; edge *= 2) {
+      for (const std::uint64_t value : {edge, edge + 1})
+        add_long(kDeep, *size, value, edge < 1 << 21 ? 2 : 1);
+    }
+  }
+  add_width(proposals, kStandard, "narrow-length: more than 65,535 items", 65536 + kOddTail,
+            odd_lengths(proposals, 5, 3));
+  add_width(proposals, kStandard, "scratch-shared-by-jobs: more than 8,192 items", 8192 + kOddTail);
+  if (width == nullptr) return;
+  for (const std::uint64_t end : proposals.space().ends(*width)) {
+    add_width(proposals, kStandard, "missing-tail-guard: an end of the allowed batch sizes", end);
+  }
+}
+
+void propose_sampled_batches(Proposals& proposals) {
+  if (proposals.contract().scratch_bytes) {
+    add_width(proposals, kStandardForced,
+              "scratch-shared-by-jobs: a few blocks of more than 16,384 items", 16384 + kOddTail,
+              {}, true);
+  }
+  constexpr const char* kGrid = "launch-limit: a few blocks of a grid of more than 65,535";
+  add_width(proposals, kDeepForced, kGrid, kLargestGrid + kOddTail, odd_lengths(proposals, 1, 1),
+            true);
+  add_width(proposals, kDeepForced, kGrid, kLargestGrid * 256 + kOddTail,
+            odd_lengths(proposals, 1, 1), true);
+}
+
+void propose_full_card(Proposals& proposals, const Budget& budget, std::uint64_t gpu_threads) {
+  constexpr const char* kFull = "scratch-shared-by-jobs: a batch that fills the card several times";
+  const std::uint64_t threads = gpu_threads * (proposals.depth() == Depth::deep ? 8 : 3);
+  const auto fill_with = [&](Priority priority, const Sizes& wanted, std::uint64_t width) {
+    const auto sizes = proposals.space().fit(proposals.completed(wanted));
+    if (!sizes) return;
+    // Down, so that a set such as the powers of two cannot double the memory.
+    const Argument* size = width_argument(proposals.contract());
+    if (size == nullptr) return;
+    const std::uint64_t odd = (std::min(width, budget.widest(*sizes)) - 1) | 1;
+    add_width(proposals, priority, kFull, proposals.space().at_most(*size, odd).value_or(odd),
+              *sizes);
+  };
+  fill_with(kStandardForced, proposals.default_parameters(), threads + kOddTail);
+  fill_with(kStandard, {}, threads + kOddTail);
+  for (const Argument* size : proposals.sizes_of(SizeKind::elements)) {
+    // A thread of a tuned scan takes about 16 elements.
+    for (const std::uint64_t length :
+         {std::uint64_t{1024}, std::uint64_t{200003}, 16 * threads + 3}) {
+      fill_with(kStandardForced, {{size->name, length}}, 16 * threads / length + 1);
+    }
+  }
+  propose_past_32_bits(proposals);
+}
+
+}  // namespace assay

@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <utility>
+
+#include "harness/contracts/cases/known_answers.h"
+#include "harness/contracts/cases/proposals.h"
+#include "harness/contracts/items.h"
+
+namespace assay {
+namespace {
+
+// No one case that could be left out may crowd out the rest.
+constexpr double kLargestShare = 0.35;
+// The committed vectors have this much on top, so that neither they nor the edges starve the other.
+constexpr double kBuiltinShare = 0.25;
+constexpr std::size_t kMostDebugCases = 6;
+
+class CasePlanner {
+ public:
+  CasePlanner(const Contract& contract, const CaseRequest& request)
+      : contract_(contract),
+        request_(request),
+        space_(contract, request.only),
+        budget_(contract, request) {}
+
+  std::vector<Case> plan() {
+    add_answers();
+    if (has_reference(contract_)) add_generated();
+    std::ranges::stable_sort(cases_, {},
+                             [&](const Case& test_case) { return budget_.seconds(test_case); });
+    if (has_reference(contract_)) add_repeats();
+    return std::move(cases_);
+  }
+
+ private:
+  bool debug_build() const { return request_.target == Target::emulator_debug_build; }
+  Depth depth() const { return debug_build() ? Depth::quick : request_.depth; }
+
+  // Takes the case's time from `left`, if it is there to take.
+  bool afford(const Case& test_case, double& left) const {
+    const double seconds = budget_.seconds(test_case);
+    if (seconds > std::min(left, kLargestShare * budget_.total_seconds())) return false;
+    if (!budget_.within_limits(test_case) || (debug_build() && cases_.size() >= kMostDebugCases))
+      return false;
+    left -= seconds;
+    return true;
+  }
+
+  void add_answers() {
+    const std::vector<Case> given =
+        batch_answers(contract_, space_, request_.known_answers, request_.seed);
+    const bool only_vectors = !has_reference(contract_);
+    if (debug_build()) {
+      if (only_vectors && !given.empty()) cases_.push_back(given.front());
+      return;
+    }
+    cases_ = given;
+    double left = budget_.total_seconds();
+    if (only_vectors && !given.empty()) {
+      for (const std::uint64_t width :
+           {std::uint64_t{1}, std::uint64_t{33}, std::uint64_t{259}, std::uint64_t{1283},
+            std::uint64_t{65795}, 3 * request_.gpu_threads + 259}) {
+        const auto wide = widened(contract_, space_, given.front(), width);
+        if (wide && std::ranges::count(cases_, *wide) == 0 && afford(*wide, left))
+          cases_.push_back(*wide);
+      }
+    }
+    // A search has a mined header of its own.
+    bool leading = contract_.searched == nullptr;
+    left = kBuiltinShare * budget_.total_seconds();
+    const std::size_t most =
+        cases_.size() + (depth() == Depth::quick ? 4 : request_.builtin_answers.size());
+    for (Case& batch : batch_answers(contract_, space_, request_.builtin_answers, request_.seed)) {
+      const bool forced = std::exchange(leading, false) && budget_.possible(batch);
+      if (cases_.size() < most && (afford(batch, left) || forced))
+        cases_.push_back(std::move(batch));
+    }
+  }
+
+  std::vector<Proposal> propose() const {
+    Proposals proposals(contract_, space_, depth(), request_.seed);
+    propose_search_edges(proposals);
+    if (width_argument(contract_) == nullptr)
+      proposals.add({kAlways, "random: seeded data of the usual sizes"});
+    if (debug_build()) propose_batch_edges(proposals);
+    propose_length_edges(proposals);
+    propose_element_edges(proposals);
+    propose_parameters(proposals);
+    propose_batch_edges(proposals);
+    propose_fills(proposals);
+    if (request_.target == Target::gpu) {
+      propose_full_card(proposals, budget_, request_.gpu_threads);
+    } else {
+      propose_sampled_batches(proposals);
+    }
+    propose_large_sizes(proposals);
+    if (depth() == Depth::quick) propose_random(proposals, 2, 8);
+    if (depth() == Depth::standard) propose_random(proposals, 24, 10);
+    if (depth() == Depth::deep) propose_random(proposals, 400, 13);
+    return proposals.take();
+  }
+
+  void add_generated() {
+    std::vector<Proposal> proposals = propose();
+    std::ranges::stable_partition(proposals, &Proposal::forced);
+    double left = budget_.total_seconds();
+    for (Proposal& proposal : proposals) {
+      Case& test_case = proposal.test_case;
+      test_case.pool = budget_.pool(test_case.sizes);
+      // One forced case is enough for the slow build.
+      const bool forced = proposal.forced && (!debug_build() || cases_.empty());
+      if (forced ? !budget_.possible(test_case) : !afford(test_case, left)) continue;
+      // Forced cases may be dear, and must leave something for the cheap edges.
+      if (forced) left = std::max(left - budget_.seconds(test_case), spare_seconds());
+      if (proposal.finish) proposal.finish(test_case);
+      cases_.push_back(std::move(test_case));
+    }
+  }
+
+  double spare_seconds() const {
+    return (request_.target == Target::gpu ? 0.5 : 0.1) * budget_.total_seconds();
+  }
+
+  // After the largest call comes a small one, and then the same sizes with other data.
+  void add_repeats() {
+    if (debug_build()) return;
+    Proposals proposals(contract_, space_, depth(), derive_seed(request_.seed, 0));
+    const Sizes sizes = proposals.completed({});
+    const Fill other = contract_.searched == nullptr ? Fill::extremes : Fill::random;
+    proposals.add(
+        {kQuickThenForced, "stale-state: a small call after a large one", sizes, "", other});
+    proposals.add({.priority = kQuickThenForced,
+                   .purpose = "stale-state: the same sizes again, with other data",
+                   .sizes = sizes,
+                   .finish = [](Case&) {}});
+    for (Proposal& proposal : proposals.take()) {
+      Case& test_case = proposal.test_case;
+      test_case.pool = budget_.pool(test_case.sizes);
+      double left = budget_.total_seconds();
+      if (proposal.forced ? budget_.possible(test_case) : afford(test_case, left))
+        cases_.push_back(std::move(test_case));
+    }
+  }
+
+  const Contract& contract_;
+  const CaseRequest& request_;
+  SizeSpace space_;
+  Budget budget_;
+  std::vector<Case> cases_;
+};
+
+}  // namespace
+
+std::vector<Case> generate_cases(const Contract& contract, const CaseRequest& request) {
+  return CasePlanner(contract, request).plan();
+}
+
+}  // namespace assay

@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "harness/contracts/cases/known_answers.h"
+#include "harness/contracts/cases/proposals.h"
+#include "harness/contracts/winners.h"
+
+namespace assay {
+namespace {
+
+using TargetWords = std::vector<std::uint32_t>;
+
+std::function<void(Case&)> fixed_target(std::uint8_t byte) {
+  return [byte](Case& test_case) { test_case.inputs["target"] = Bytes(32, byte); };
+}
+
+// Tries headers until the last nonce of the range has a low hash, and makes the target from that
+// hash. Few other nonces then win, so even a search that keeps one winner must get this one right.
+std::function<void(Case&)> target_from_hash(const Contract& search,
+                                            const std::function<void(TargetWords&)>& adjust) {
+  return [&search, adjust](Case& test_case) {
+    const reference::NonceRange nonces = nonce_range(test_case.sizes);
+    const auto hash_of = header_hash(*search.searched, test_case.sizes);
+    const double tries = std::clamp(3e7 / search.cost(test_case.sizes), 1.0, 2048.0);
+    Random random(test_case.seed);
+    Bytes header(80);
+    Bytes lowest(32, 0xff);
+    for (int i = 0; i < int(tries); ++i) {
+      random.fill(header);
+      const Bytes hash =
+          hash_of(reference::with_nonce(header, nonces.first + nonces.count - 1, nonces.swap));
+      if (!reference::meets_target(hash, lowest)) continue;
+      lowest = hash;
+      test_case.inputs["header"] = header;
+    }
+    TargetWords target = reference::to_words<std::uint32_t>(lowest);
+    adjust(target);
+    test_case.inputs["target"] = reference::to_bytes(target);
+  };
+}
+
+// Word `word` alone decides: those above it tie, and those below point the other way.
+void propose_decided_by(Proposals& proposals, Priority priority, int word, bool wins) {
+  const std::string tie = word == 7 ? "" : "a tie in word 7, and ";
+  proposals.add({.priority = priority,
+                 .purpose = "partial-output: " + tie + "word " + std::to_string(word) +
+                            (wins ? " wins" : " loses") + " by one",
+                 .finish = target_from_hash(proposals.contract(), [=](TargetWords& target) {
+                   target[word] += wins ? 1 : -1;
+                   std::fill_n(target.begin(), word, wins ? 0 : 0xffffffff);
+                 })});
+}
+
+void propose_mined_header(Proposals& proposals, Priority priority, bool swap) {
+  const Contract& search = proposals.contract();
+  if (search.mined_header.empty()) return;
+  Sizes wanted = proposals.default_parameters();
+  wanted["swap_nonce"] = swap ? 1 : 0;
+  const auto found = search_around(search, proposals.space(), search.mined_header,
+                                   reference::target_of(search.mined_header), wanted);
+  if (!found) return;
+  proposals.add(
+      {.priority = priority,
+       .purpose = "wrong-reference: the real nonce of a mined header",
+       .sizes = found->sizes,
+       .finish = [inputs = found->inputs](Case& test_case) { test_case.inputs = inputs; }});
+}
+
+}  // namespace
+
+void propose_search_edges(Proposals& proposals) {
+  const Contract& search = proposals.contract();
+  if (search.searched == nullptr) return;
+  const auto equal = target_from_hash(search, [](TargetWords&) {});
+  propose_mined_header(proposals, kAlways, false);
+  propose_mined_header(proposals, kStandardForced, true);
+  proposals.add({.priority = kQuickThenForced,
+                 .purpose = "comparison: a hash equal to the target",
+                 .finish = equal});
+  propose_decided_by(proposals, kQuickThenForced, 0, false);
+  proposals.add({.priority = kQuickThenForced,
+                 .purpose = "lost-update: every nonce wins, and they wrap at 2^32",
+                 .sizes = {{"first_nonce", 0xffffffff - 20}, {"count", 45}},
+                 .finish = fixed_target(0xff)});
+  proposals.add({.priority = kQuickThenForced,
+                 .purpose = "uninitialised-global: no nonce wins",
+                 .finish = fixed_target(0)});
+  for (const std::uint64_t first : {0xffffffffU - 12, 0xffffffffU - 11}) {
+    proposals.add(
+        {.priority = kStandard,
+         .purpose = "partial-output: the winner is nonce 0xffffffff or 0, which may stand for none",
+         .sizes = {{"first_nonce", first}, {"count", 13}},
+         .finish = equal});
+  }
+  proposals.add({.priority = kStandard,
+                 .purpose = "missing-tail-guard: the last of many nonces wins",
+                 .sizes = {{"count", 259}},
+                 .finish = equal});
+  for (int word = 7; word >= 0; --word) {
+    propose_decided_by(proposals, kStandard, word, true);
+    if (word != 0) propose_decided_by(proposals, kStandard, word, false);
+  }
+  for (const std::uint64_t swap : {0, 1}) {
+    proposals.add({.priority = kStandard,
+                   .purpose = "index-overflow: nonces that cross 2^31, of which half win",
+                   .sizes = {{"first_nonce", 0x80000000 - 15}, {"count", 31}, {"swap_nonce", swap}},
+                   .finish = fixed_target(0x80)});
+  }
+}
+
+}  // namespace assay

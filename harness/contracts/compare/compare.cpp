@@ -1,0 +1,170 @@
+#include "harness/contracts/compare.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/contracts/cases.h"
+#include "harness/contracts/compare/output.h"
+#include "harness/model/text.h"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kBytesShown = 32;
+
+// How many of an item's bytes are wrong, if every one of those still holds the poison.
+std::size_t unwritten_bytes(ByteView expected, ByteView actual, std::uint8_t poison) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    if (actual[i] == expected[i]) continue;
+    if (actual[i] != poison) return 0;
+    ++count;
+  }
+  return count;
+}
+
+// Words read as numbers, and bytes in memory order.
+std::string show_word(const ComparedOutput& output, ByteView word) {
+  Bytes shown(word.begin(), word.end());
+  if (output.argument.word_bytes != 1) std::ranges::reverse(shown);
+  return to_hex(shown);
+}
+
+// The expected and actual words around the item's first wrong byte, with the wrong ones marked.
+std::vector<std::string> show_item(const ComparedOutput& output, std::uint64_t item) {
+  const ByteView expected = output.expected(item);
+  const ByteView actual = output.actual(item);
+  const std::size_t width = output.word_bytes();
+  const std::size_t first = std::ranges::mismatch(expected, actual).in1 - expected.begin();
+  const std::size_t start = first < kBytesShown ? 0 : (first / width - 1) * width;
+  const std::size_t end = std::min(start + kBytesShown, expected.size());
+  const std::string lead = start == 0 ? "" : " ...";
+  std::string wanted = "expected" + lead;
+  std::string got = "actual  " + lead;
+  std::string marks(wanted.size(), ' ');
+  for (std::size_t at = start; at < end; at += width) {
+    const std::size_t size = std::min(width, end - at);
+    const std::string right = show_word(output, expected.subspan(at, size));
+    const std::string found = show_word(output, actual.subspan(at, size));
+    wanted.append(" ").append(right);
+    got.append(" ").append(found);
+    marks.append(" ").append(right.size(), right == found ? ' ' : '^');
+  }
+  marks.erase(marks.rfind('^') + 1);
+  const std::string more = end == expected.size() ? "" : " ...";
+  const std::string place = output.argument.word_bytes == 1 ? fmt::format("byte {}", first)
+                                                            : fmt::format("word {}", first / width);
+  return {fmt::format("first at item {}, {}", item, place), wanted + more, got + more, marks};
+}
+
+Picture draw(const ComparedOutput& output, const std::vector<std::uint64_t>& wrong, char mark,
+             Picture picture) {
+  constexpr std::uint64_t kSide = 64;
+  if (picture.rows.empty()) {
+    picture = {.items = output.items, .words = (output.item_bytes + 3) / 4};
+    picture.items_per_row = (picture.items + kSide - 1) / kSide;
+    picture.words_per_column = (picture.words + kSide - 1) / kSide;
+    picture.rows.assign(
+        (picture.items - 1) / picture.items_per_row + 1,
+        std::string((picture.words - 1) / picture.words_per_column + 1, Picture::kRight));
+  }
+  const std::uint64_t cell_bytes = 4 * picture.words_per_column;
+  for (const std::uint64_t item : wrong) {
+    std::string& row = picture.rows[item / picture.items_per_row];
+    for (std::uint64_t at = 0; at < output.item_bytes; at += cell_bytes) {
+      char& cell = row[at / cell_bytes];
+      const std::uint64_t size = std::min(cell_bytes, output.item_bytes - at);
+      if (cell != mark && !std::ranges::equal(output.expected(item).subspan(at, size),
+                                              output.actual(item).subspan(at, size)))
+        cell = mark;
+    }
+  }
+  return picture;
+}
+
+Finding describe_wrong_items(const ComparedOutput& output, const std::vector<std::uint64_t>& wrong,
+                             Kind kind) {
+  const bool unwritten = kind == Kind::unwritten_output;
+  const char* verb = wrong.size() == 1 ? "is" : "are";
+  Finding finding{.kind = kind,
+                  .message = fmt::format("{} of {} in '{}' {} {}, with {}", wrong.size(),
+                                         counted(output.items, "item"), output.argument.name, verb,
+                                         unwritten ? "not fully written" : "wrong",
+                                         describe(output.contract, output.test_case.sizes)),
+                  .details = show_item(output, wrong.front()),
+                  .topic = output.argument.name};
+  std::vector<std::string> patterns = {"never written: the wrong bytes still hold the poison"};
+  if (unwritten) {
+    finding.advice = "Outputs start poisoned. The entry point must write every byte of them.";
+  } else {
+    patterns = value_patterns(output, wrong);
+  }
+  for (std::string& place : place_patterns(output, wrong)) patterns.push_back(std::move(place));
+  for (const std::string& pattern : patterns) finding.details.push_back("pattern: " + pattern);
+  const Case& test_case = output.test_case;
+  const std::uint64_t source = output.place_in_pool(wrong.front());
+  const std::string& purpose =
+      source < test_case.item_purposes.size() ? test_case.item_purposes[source] : test_case.purpose;
+  if (!purpose.empty()) finding.details.push_back("case: " + purpose);
+  return finding;
+}
+
+void compare_exactly(const ComparedOutput& output, std::uint8_t poison,
+                     std::vector<Finding>& findings) {
+  std::vector<std::uint64_t> wrong;
+  for (std::uint64_t item = 0; item < output.items; ++item) {
+    if (!std::ranges::equal(output.expected(item), output.actual(item))) wrong.push_back(item);
+  }
+  if (wrong.empty()) return;
+  const auto left_over = [&](std::uint64_t item) {
+    return unwritten_bytes(output.expected(item), output.actual(item), poison);
+  };
+  // Among wrong values, a byte or two may equal the poison by chance.
+  const std::size_t convincing = std::ranges::all_of(wrong, left_over) ? 1 : 3;
+  std::vector<std::uint64_t> unwritten;
+  std::vector<std::uint64_t> mismatched;
+  for (const std::uint64_t item : wrong)
+    (left_over(item) >= convincing ? unwritten : mismatched).push_back(item);
+  const Picture picture =
+      draw(output, mismatched, Picture::kWrong, draw(output, unwritten, Picture::kUnwritten, {}));
+  for (const auto& [items, kind] :
+       {std::pair(&mismatched, Kind::mismatch), std::pair(&unwritten, Kind::unwritten_output)}) {
+    if (items->empty()) continue;
+    findings.push_back(describe_wrong_items(output, *items, kind));
+    findings.back().picture = picture;
+  }
+}
+
+// A short buffer is a fault of ours, and must never be read as a right answer.
+void require_bytes(const char* what, const Argument& output, const std::vector<Bytes>& buffers,
+                   std::size_t index, std::uint64_t bytes) {
+  if (index < buffers.size() && buffers[index].size() == bytes) return;
+  throw CannotRun(
+      fmt::format("the {} '{}' does not have its {}", what, output.name, counted(bytes, "byte")));
+}
+
+}  // namespace
+
+std::vector<Finding> compare_outputs(const Contract& contract, const Case& test_case,
+                                     const Expected& expected, const std::vector<Bytes>& actual,
+                                     const SearchRules& rules, std::uint8_t poison) {
+  const std::vector<const Argument*> outputs = contract.with_role(Role::output);
+  const std::uint64_t items = batch_size(contract, test_case);
+  const std::uint64_t pool = pool_size(contract, test_case);
+  std::vector<Finding> findings;
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    const std::uint64_t size = outputs[k]->item_bytes(test_case.sizes);
+    require_bytes("kernel's", *outputs[k], actual, k, items * size);
+    if (contract.comparison == Comparison::winner_set) {
+      return compare_winners(contract, test_case, expected, actual[k], rules, poison);
+    }
+    require_bytes("reference's", *outputs[k], expected.outputs, k, pool * size);
+    compare_exactly(
+        {contract, test_case, *outputs[k], expected.outputs[k], actual[k], items, pool, size},
+        poison, findings);
+  }
+  return findings;
+}
+
+}  // namespace assay

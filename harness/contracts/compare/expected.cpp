@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <future>
+
+#include "harness/contracts/cases.h"
+#include "harness/contracts/compare.h"
+#include "harness/contracts/items.h"
+#include "harness/contracts/winners.h"
+
+namespace assay {
+namespace {
+
+// Cuts `count` pieces of work into ranges, and gives `work(first, end)` of each, in order.
+template <class Work>
+auto in_ranges(std::uint64_t count, double total_cost, unsigned threads, const Work& work) {
+  constexpr double kWorthAThread = 5e6;
+  const auto ranges =
+      std::uint64_t(std::clamp(total_cost / kWorthAThread, 1.0, double(std::max(threads, 1U))));
+  std::vector<std::future<decltype(work(0, 0))>> running;
+  for (std::uint64_t i = 0; i < ranges; ++i) {
+    running.push_back(std::async(i == 0 ? std::launch::deferred : std::launch::async,
+                                 std::cref(work), count * i / ranges, count * (i + 1) / ranges));
+  }
+  std::vector<decltype(work(0, 0))> results(ranges);
+  for (std::uint64_t i = 0; i < ranges; ++i) results[i] = running[i].get();
+  return results;
+}
+
+Expected expected_winners(const Contract& search, const Case& test_case, const SearchRules& rules,
+                          unsigned threads) {
+  if (test_case.expected && rules.target_bits == 256) return {.outputs = {*test_case.expected}};
+  const Item item = item_of(search, test_case, 0);
+  const Bytes& header = item.inputs.at("header");
+  const Bytes& target = item.inputs.at("target");
+  const reference::NonceRange nonces = nonce_range(item.sizes);
+  const auto try_range = [&](std::uint64_t first, std::uint64_t end) {
+    const auto hash_of = header_hash(*search.searched, item.sizes);
+    std::pair<Nonces, Nonces> found;
+    for (std::uint64_t i = first; i < end; ++i) {
+      const auto nonce = std::uint32_t(nonces.first + i);
+      const Bytes hash = hash_of(reference::with_nonce(header, nonce, nonces.swap));
+      if (!reference::meets_target(hash, target, rules.target_bits)) continue;
+      (reference::meets_target(hash, target) ? found.first : found.second).push_back(nonce);
+    }
+    return found;
+  };
+  Nonces winners;
+  Expected expected;
+  for (const auto& [won, tied] :
+       in_ranges(nonces.count, call_cost(search, item.sizes), threads, try_range)) {
+    winners.insert(winners.end(), won.begin(), won.end());
+    expected.tolerated.insert(expected.tolerated.end(), tied.begin(), tied.end());
+  }
+  expected.outputs = {test_case.expected.value_or(encode_winners(std::move(winners)))};
+  return expected;
+}
+
+Bytes pool_answers(const Contract& contract, const Case& test_case, unsigned threads) {
+  const std::uint64_t pool = pool_size(contract, test_case);
+  const auto answer_range = [&](std::uint64_t first, std::uint64_t end) {
+    Bytes answers;
+    for (std::uint64_t i = first; i < end; ++i) {
+      const Bytes answer = contract.reference(item_of(contract, test_case, i), nullptr);
+      answers.insert(answers.end(), answer.begin(), answer.end());
+    }
+    return answers;
+  };
+  Bytes all;
+  for (const Bytes& answers :
+       in_ranges(pool, contract.cost(test_case.sizes) * double(pool), threads, answer_range)) {
+    all.insert(all.end(), answers.begin(), answers.end());
+  }
+  return all;
+}
+
+}  // namespace
+
+Expected expected_outputs(const Contract& contract, const Case& test_case, const SearchRules& rules,
+                          unsigned threads) {
+  if (contract.comparison == Comparison::winner_set)
+    return expected_winners(contract, test_case, rules, threads);
+  Item pool{.sizes = test_case.sizes};
+  if (!contract.batch.empty()) pool.sizes[contract.batch] = pool_size(contract, test_case);
+  if (test_case.expected)
+    return {.outputs = split_outputs(contract, pool.sizes, *test_case.expected)};
+  if (contract.reference && !contract.batch_reference) {
+    return {.outputs =
+                split_outputs(contract, pool.sizes, pool_answers(contract, test_case, threads))};
+  }
+  for (CallArgument& argument : make_call(contract, test_case).arguments) {
+    if (argument.role == Role::input) pool.inputs[argument.name] = std::move(argument.data);
+  }
+  return {.outputs = contract.batch_reference ? contract.batch_reference(pool)
+                                              : compute(contract, pool).outputs};
+}
+
+}  // namespace assay

@@ -1,0 +1,193 @@
+#include "harness/contracts/contract.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/contracts/items.h"
+#include "harness/contracts/winners.h"
+#include "harness/model/text.h"
+
+namespace assay {
+namespace {
+
+// Every round of such an item is about 100 MB of stages.
+constexpr double kMaxTracedCost = 4e7;
+
+void reject_unknown_operands(const Contract& contract, const Item& item) {
+  const auto require = [&](const std::string& name, Role role) {
+    const Argument* argument = contract.find(name);
+    if (argument != nullptr && argument->role == role) return;
+    std::vector<std::string> names;
+    for (const Argument& known : contract.arguments) {
+      if (known.role != Role::output) names.push_back(known.name);
+    }
+    throw UsageError(fmt::format("{} has no {} '{}'; it takes {}", contract.name,
+                                 role == Role::size ? "size" : "input", printable(name),
+                                 fmt::join(names, ", ")));
+  };
+  for (const auto& [name, value] : item.sizes) require(name, Role::size);
+  for (const auto& [name, bytes] : item.inputs) require(name, Role::input);
+}
+
+void add_missing_operands(const Contract& contract, Item& item) {
+  const auto missing = [&](const Argument& argument) {
+    return UsageError(fmt::format("{} needs a value for '{}'", contract.name, argument.name));
+  };
+  if (!contract.batch.empty()) item.sizes.try_emplace(contract.batch, 1);
+  const std::uint64_t items = std::max<std::uint64_t>(item_count(contract, item.sizes), 1);
+  for (const Argument* input : contract.with_role(Role::input)) {
+    if (!input->optional && !item.inputs.contains(input->name)) throw missing(*input);
+    const std::uint64_t bytes = item.inputs[input->name].size();
+    if (input->length.empty()) continue;
+    const std::uint64_t unit = saturating_product(input->unit_bytes, items);
+    if (item.sizes.try_emplace(input->length, bytes / unit).second && bytes % unit != 0) {
+      throw InvalidItem(fmt::format("'{}' must be a multiple of {} bytes long, not {}", input->name,
+                                    unit, bytes));
+    }
+  }
+  for (const Argument* size : contract.with_role(Role::size)) {
+    if (item.sizes.contains(size->name)) continue;
+    if (!size->default_value) throw missing(*size);
+    item.sizes[size->name] = *size->default_value;
+  }
+}
+
+void check_input_lengths(const Contract& contract, const Item& item) {
+  for (const Argument* input : contract.with_role(Role::input)) {
+    const std::uint64_t wanted = buffer_bytes(contract, *input, item.sizes);
+    const std::uint64_t given = item.inputs.at(input->name).size();
+    if (given == wanted) continue;
+    throw InvalidItem(
+        fmt::format("'{}' must be {} long, not {}", input->name, counted(wanted, "byte"), given));
+  }
+}
+
+void check_item_limits(const Contract& contract, const Sizes& sizes) {
+  double bytes = contract.scratch_bytes ? contract.scratch_bytes(sizes) : 0;
+  for (const Argument* output : contract.with_role(Role::output)) {
+    bytes += double(buffer_bytes(contract, *output, sizes));
+  }
+  if (bytes > kMaxItemBytes) {
+    throw CannotRun(fmt::format(
+        "{} with {} needs {:.4g} GiB of memory, and the limit is {:.0f} GiB", contract.name,
+        describe(contract, sizes), bytes / (1 << 30), kMaxItemBytes / (1 << 30)));
+  }
+  if (const double cost = call_cost(contract, sizes); cost > kMaxItemCost) {
+    throw CannotRun(fmt::format("{} with {} needs about {:.2g} instructions, and the limit is {:g}",
+                                contract.name, describe(contract, sizes), cost, kMaxItemCost));
+  }
+}
+
+}  // namespace
+
+const Argument* Contract::find(std::string_view argument) const {
+  const auto found = std::ranges::find(arguments, argument, &Argument::name);
+  return found == arguments.end() ? nullptr : &*found;
+}
+
+std::vector<const Argument*> Contract::with_role(Role role) const {
+  std::vector<const Argument*> found;
+  for (const Argument& argument : arguments) {
+    if (argument.role == role) found.push_back(&argument);
+  }
+  return found;
+}
+
+std::uint64_t parse_size(const Argument& size, std::string_view text) {
+  const auto& names = size.value_names;
+  if (const auto named = std::ranges::find(names, text); named != names.end())
+    return named - names.begin();
+  if (const auto number = parse_unsigned(text)) return *number;
+  const std::string wanted =
+      names.empty() ? "a whole number" : fmt::format("one of {}", fmt::join(names, ", "));
+  throw UsageError(fmt::format("{} must be {}, not '{}'", size.name, wanted, printable(text)));
+}
+
+std::string format_size(const Argument& size, std::uint64_t value) {
+  return value < size.value_names.size() ? size.value_names[value] : std::to_string(value);
+}
+
+std::string describe(const Contract& contract, const Sizes& sizes) {
+  std::string text;
+  for (const Argument* size : contract.with_role(Role::size)) {
+    const auto value = sizes.find(size->name);
+    if (value == sizes.end()) continue;
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", size->name,
+                        format_size(*size, value->second));
+  }
+  return text;
+}
+
+bool follows_from_input(const Contract& contract, std::string_view size) {
+  return std::ranges::any_of(contract.arguments, [&](const Argument& argument) {
+    return argument.role == Role::input && argument.length == size;
+  });
+}
+
+void validate_sizes(const Contract& contract, const Sizes& sizes) {
+  for (const Argument* size : contract.with_role(Role::size)) {
+    const auto value = sizes.find(size->name);
+    if (value == sizes.end()) {
+      throw InvalidItem(fmt::format("{} needs a value for '{}'", contract.name, size->name));
+    }
+    if (size->domain.contains(value->second)) continue;
+    throw InvalidItem(
+        fmt::format("{} must be {}, not {}", size->name, describe(size->domain), value->second));
+  }
+  try {
+    if (contract.check) contract.check(sizes);
+  } catch (const std::invalid_argument& error) {
+    throw InvalidItem(error.what());
+  }
+}
+
+Item complete_item(const Contract& contract, Item item) {
+  reject_unknown_operands(contract, item);
+  add_missing_operands(contract, item);
+  validate_sizes(contract, item.sizes);
+  check_input_lengths(contract, item);
+  check_item_limits(contract, item.sizes);
+  return item;
+}
+
+Answer compute(const Contract& contract, const Item& item, Detail detail) {
+  if (!has_reference(contract)) {
+    throw CannotRun(fmt::format("{} has no reference: only vectors can judge it", contract.name));
+  }
+  if (!contract.reference) return {.outputs = contract.batch_reference(item)};
+  if (detail == Detail::rounds && call_cost(contract, item.sizes) > kMaxTracedCost) {
+    throw CannotRun(fmt::format("{} with {} has too many rounds to list", contract.name,
+                                describe(contract, item.sizes)));
+  }
+  reference::Trace trace(detail);
+  reference::Trace* const wanted = detail == Detail::none ? nullptr : &trace;
+  Bytes answers;
+  for (std::uint64_t i = 0; i < item_count(contract, item.sizes); ++i) {
+    const Bytes answer = contract.reference(item_at(contract, item, i), wanted);
+    answers.insert(answers.end(), answer.begin(), answer.end());
+  }
+  return {.outputs = split_outputs(contract, item.sizes, std::move(answers)),
+          .stages = trace.take()};
+}
+
+bool same_output(const Contract& contract, ByteView a, ByteView b) {
+  if (contract.comparison == Comparison::exact) return std::ranges::equal(a, b);
+  auto winners_a = decode_winners(a);
+  auto winners_b = decode_winners(b);
+  if (!winners_a || !winners_b) return false;
+  std::ranges::sort(*winners_a);
+  std::ranges::sort(*winners_b);
+  return winners_a == winners_b;
+}
+
+std::vector<Judgement> ask_oracles(const Contract& contract, const Item& item) {
+  std::vector<Judgement> judgements;
+  if (item_count(contract, item.sizes) != 1) return judgements;
+  for (const Oracle& oracle : contract.oracles) {
+    if (auto output = oracle.answer(item)) judgements.push_back({oracle.name, std::move(*output)});
+  }
+  return judgements;
+}
+
+}  // namespace assay

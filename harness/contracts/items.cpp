@@ -1,0 +1,81 @@
+#include "harness/contracts/items.h"
+
+#include <fmt/core.h>
+
+namespace assay {
+
+bool has_reference(const Contract& contract) {
+  return contract.reference || contract.batch_reference;
+}
+
+std::uint64_t item_count(const Contract& contract, const Sizes& sizes) {
+  return contract.batch.empty() ? 1 : sizes.at(contract.batch);
+}
+
+const Argument* width_argument(const Contract& contract) {
+  for (const Argument& argument : contract.arguments) {
+    if (argument.role == Role::size && argument.kind == SizeKind::batch) return &argument;
+  }
+  return nullptr;
+}
+
+std::uint64_t call_width(const Contract& contract, const Sizes& sizes) {
+  const Argument* width = width_argument(contract);
+  return width == nullptr ? 1 : sizes.at(width->name);
+}
+
+std::uint64_t buffer_bytes(const Contract& contract, const Argument& buffer, const Sizes& sizes) {
+  return saturating_product(buffer.item_bytes(sizes), item_count(contract, sizes));
+}
+
+double item_footprint(const Contract& contract, const Sizes& sizes) {
+  double bytes = 0;
+  for (const Argument& argument : contract.arguments) {
+    if (argument.role != Role::size) bytes += double(argument.item_bytes(sizes));
+  }
+  return bytes;
+}
+
+double call_cost(const Contract& contract, const Sizes& sizes) {
+  return contract.cost(sizes) * double(call_width(contract, sizes));
+}
+
+Item item_at(const Contract& contract, const Item& batch, std::uint64_t index) {
+  Item item{.sizes = batch.sizes};
+  if (!contract.batch.empty()) item.sizes[contract.batch] = 1;
+  for (const auto& [name, bytes] : batch.inputs) {
+    const std::uint64_t size = contract.find(name)->item_bytes(batch.sizes);
+    const ByteView part = ByteView(bytes).subspan(index * size, size);
+    item.inputs[name].assign(part.begin(), part.end());
+  }
+  return item;
+}
+
+std::vector<Bytes> split_outputs(const Contract& contract, const Sizes& sizes, Bytes answers) {
+  const std::vector<const Argument*> arguments = contract.with_role(Role::output);
+  std::vector<Bytes> outputs(arguments.size());
+  std::uint64_t total = answers.size();
+  if (contract.comparison == Comparison::exact) {
+    total = 0;
+    for (const Argument* output : arguments) total += buffer_bytes(contract, *output, sizes);
+  }
+  if (answers.size() < total) {
+    throw UsageError(fmt::format("the answer for {} with {} has {} bytes, and needs {}",
+                                 contract.name, describe(contract, sizes), answers.size(), total));
+  }
+  answers.resize(total);
+  if (outputs.size() == 1) {
+    outputs[0] = std::move(answers);
+    return outputs;
+  }
+  for (auto next = answers.begin(); next != answers.end();) {
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+      const auto end = next + arguments[k]->item_bytes(sizes);
+      outputs[k].insert(outputs[k].end(), next, end);
+      next = end;
+    }
+  }
+  return outputs;
+}
+
+}  // namespace assay

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "harness/contracts/contract.h"
+
+// How the items of a batch lie in its buffers, and what they cost.
+namespace assay {
+
+bool has_reference(const Contract& contract);
+
+// The batch size, or 1 if a call is one item.
+std::uint64_t item_count(const Contract& contract, const Sizes& sizes);
+
+// The size that counts a call's independent pieces of work: items or nonces. Null if there is none.
+const Argument* width_argument(const Contract& contract);
+std::uint64_t call_width(const Contract& contract, const Sizes& sizes);
+
+std::uint64_t buffer_bytes(const Contract& contract, const Argument& buffer, const Sizes& sizes);
+
+// The bytes of one item in all the buffers together.
+double item_footprint(const Contract& contract, const Sizes& sizes);
+
+double call_cost(const Contract& contract, const Sizes& sizes);
+
+// One item of an Item that holds a whole batch.
+Item item_at(const Contract& contract, const Item& batch, std::uint64_t index);
+
+// From each item's outputs back to back, to one buffer for each output. Throws UsageError if there
+// are too few bytes.
+std::vector<Bytes> split_outputs(const Contract& contract, const Sizes& sizes, Bytes answers);
+
+}  // namespace assay
