@@ -72,7 +72,7 @@ struct OneThread {
   __device__ static uint32_t word(const State& s, unsigned index) {
     uint32_t chosen = 0;
 #pragma unroll
-    for (int i = 0; i < 16; ++i) chosen = index == i ? low_half(s[i]) : chosen;
+    for (unsigned i = 0; i < 16; ++i) chosen = index == i ? low_half(s[i]) : chosen;
     return chosen;
   }
 };
@@ -88,7 +88,7 @@ struct FourLanes {
   __device__ static Longs<N / 4> share(const Longs<N>& words) {
     Longs<N / 4> mine{};
 #pragma unroll
-    for (int i = 0; i < N; ++i) mine[i / 4] = lane_in_quad() == i % 4 ? words[i] : mine[i / 4];
+    for (unsigned i = 0; i < N; ++i) mine[i / 4] = lane_in_quad() == i % 4 ? words[i] : mine[i / 4];
     return mine;
   }
 
@@ -116,7 +116,7 @@ struct FourLanes {
   __device__ static uint32_t word(const State& s, unsigned index) {
     uint32_t chosen = 0;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) chosen = index / 4 == i ? low_half(s[i]) : chosen;
+    for (unsigned i = 0; i < 4; ++i) chosen = index / 4 == i ? low_half(s[i]) : chosen;
     return read_lane<kQuadSize>(chosen, index);
   }
 };

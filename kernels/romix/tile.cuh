@@ -8,7 +8,6 @@ namespace kernels::romix {
 
 constexpr int kLinePieces = 8;
 constexpr int kLineWords = 4 * kLinePieces;
-constexpr int kLinesPerAccess = kWarpSize / kLinePieces;
 
 // A row for each lane. Padding by a whole piece avoids bank conflicts and keeps rows aligned.
 using TileRow = uint4[kLinePieces + 1];
@@ -25,18 +24,16 @@ struct Tiled : OneThread<TeamCore, R> {
   static constexpr size_t kSharedBytesPerWarp = kWarpSize * sizeof(TileRow);
 
   __device__ static void store(const WarpPad& pad, uint32_t slot, const State& x) {
-    TileRow* tile = warp_tile();
-    uint4* entries = pad.pieces + size_t{slot * pad.hashes} * kEntryPieces + column();
+    uint4* entries = pad.pieces + size_t{slot * pad.hashes + first_row()} * kEntryPieces + column();
+    const int rows_in_use = static_cast<int>(pad.hashes) - static_cast<int>(first_row());
 #pragma unroll
     for (int line = 0; line < R; ++line) {
-      store_words(tile[lane_index()], x.template slice<kLineWords>(line * kLineWords));
+      store_words(warp_tile()[lane_index()], x.template slice<kLineWords>(line * kLineWords));
       sync_warp();
 #pragma unroll
-      for (int access = 0; access < kLinePieces; ++access) {
-        const uint4 piece = tile[row(access)][column()];
-        if (row(access) < pad.hashes) {
-          entries[size_t{row(access)} * kEntryPieces + line * kLinePieces] = piece;
-        }
+      for (int row = 0; row < kLinePieces; ++row) {
+        const uint4 piece = group_rows()[row][column()];
+        if (row < rows_in_use) entries[row * kEntryPieces + line * kLinePieces] = piece;
       }
       sync_warp();
     }
@@ -44,33 +41,29 @@ struct Tiled : OneThread<TeamCore, R> {
 
   template <class Reads>
   __device__ static State fetch(const WarpPad& pad, uint32_t slot, Reads reads) {
-    TileRow* tile = warp_tile();
     State x;
 #pragma unroll
     for (int line = 0; line < R; ++line) {
       uint4 pieces[kLinePieces];
 #pragma unroll
-      for (int access = 0; access < kLinePieces; ++access) {
-        const size_t entry = read_lane(pad.entry(slot), row(access));
-        pieces[access] = reads(pad.pieces + column() + entry * kEntryPieces + line * kLinePieces);
+      for (int row = 0; row < kLinePieces; ++row) {
+        const size_t entry = read_lane<kLinePieces>(pad.entry(slot), row);
+        pieces[row] = reads(pad.pieces + column() + entry * kEntryPieces + line * kLinePieces);
       }
 #pragma unroll
-      for (int access = 0; access < kLinePieces; ++access) {
-        tile[row(access)][column()] = pieces[access];
-      }
+      for (int row = 0; row < kLinePieces; ++row) group_rows()[row][column()] = pieces[row];
       sync_warp();
-      x.set_slice(line * kLineWords, load_words<kLineWords>(tile[lane_index()]));
+      x.set_slice(line * kLineWords, load_words<kLineWords>(warp_tile()[lane_index()]));
       sync_warp();
     }
     return x;
   }
 
  private:
-  // The piece of the tile that this lane moves to or from global memory.
-  __device__ static unsigned row(int access) {
-    return access * kLinesPerAccess + lane_index() / kLinePieces;
-  }
+  // Eight neighbouring lanes move their eight rows, and each takes one column.
   __device__ static unsigned column() { return lane_index() % kLinePieces; }
+  __device__ static unsigned first_row() { return lane_index() / kLinePieces * kLinePieces; }
+  __device__ static TileRow* group_rows() { return warp_tile() + first_row(); }
 };
 
 }  // namespace kernels::romix
