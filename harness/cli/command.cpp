@@ -17,6 +17,23 @@ ExitStatus report_error(ExitStatus status, const std::string& message) {
   return status;
 }
 
+Help help_of(const CLI::App& app) {
+  Help help{.name = app.get_name(), .summary = app.get_description(), .footer = app.get_footer()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty()) continue;  // hidden
+    Help::Option entry{.shape = option->get_expected_max() > 0 ? option->get_type_name() : "",
+                       .text = option->get_description(),
+                       .positional = option->get_positional()};
+    for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
+    if (entry.positional) entry.names = {option->get_name(true)};
+    help.options.push_back(std::move(entry));
+  }
+  for (const CLI::App* command : app.get_subcommands({}))
+    help.commands.push_back(help_of(*command));
+  return help;
+}
+
 }  // namespace
 
 Command Command::subcommand(const std::string& name, const std::string& summary) {
@@ -98,6 +115,8 @@ void Command::positionals(const std::string& name, std::vector<std::string>& val
                           const std::string& help, bool required) {
   app_->add_option(name, values, help)->type_name("")->required(required);
 }
+
+Help Command::help() const { return help_of(*app_); }
 
 ExitStatus run_program(int argc, char** argv, const std::function<void(Command)>& declare) {
   CLI::App app(

@@ -14,6 +14,22 @@ class App;
 
 namespace assay::cli {
 
+// What --help knows of a command, for the man page and for shell completion.
+struct Help {
+  struct Option {
+    std::vector<std::string> names;  // "-o" and "--output", or a positional argument's name
+    std::string shape;               // empty for a flag
+    std::string text;
+    bool positional = false;
+  };
+
+  std::string name;
+  std::string summary;
+  std::string footer;
+  std::vector<Option> options;
+  std::vector<Help> commands;
+};
+
 // A command's options, declared to CLI11. Only command.cpp includes that library, which takes
 // longer to compile than any command does.
 class Command {
@@ -44,6 +60,8 @@ class Command {
   void positional(const std::string& name, std::string& value, const std::string& help);
   void positionals(const std::string& name, std::vector<std::string>& values,
                    const std::string& help, bool required);
+
+  Help help() const;
 
  private:
   CLI::App* app_;

@@ -3,4 +3,10 @@
 #include "harness/cli/command.h"
 
 // Each adds one command to the program, and lies in the file of that name.
-namespace assay::cli {}  // namespace assay::cli
+namespace assay::cli {
+
+void add_completion(Command program);
+void add_manual(Command program);
+void add_merge(Command program);
+
+}  // namespace assay::cli

@@ -2,6 +2,9 @@
 
 int main(int argc, char** argv) {
   using namespace assay::cli;
-  return static_cast<int>(
-      run_program(argc, argv, [](Command program) { static_cast<void>(program); }));
+  return static_cast<int>(run_program(argc, argv, [](Command program) {
+    add_merge(program);
+    add_manual(program);
+    add_completion(program);
+  }));
 }

@@ -6,11 +6,16 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <set>
 
 #include "harness/model/files.h"
+#include "harness/report/annotations.h"
 #include "harness/report/excerpts.h"
+#include "harness/report/html.h"
 #include "harness/report/json.h"
+#include "harness/report/junit.h"
+#include "harness/report/markdown.h"
 #include "harness/report/terminal.h"
 
 namespace assay::cli {
@@ -41,6 +46,13 @@ void check_writable(const std::string& path) {
   const AtomicFile trial(path);
 }
 
+std::string annotations_if_wanted(const Report& report) {
+  const char* github = std::getenv("GITHUB_ACTIONS");
+  if (github == nullptr || std::string_view(github) != "true") return "";
+  const char* workspace = std::getenv("GITHUB_WORKSPACE");
+  return report::to_annotations(report, workspace != nullptr ? workspace : ".");
+}
+
 }  // namespace
 
 void ReportOptions::declare(Command& command) {
@@ -52,6 +64,9 @@ void ReportOptions::declare(Command& command) {
     command.option(name, "FILE", read, help);
   };
   format("--json", report::to_json, "Write the report as JSON; - is standard output");
+  format("--junit", report::to_junit, "Write it as JUnit XML");
+  format("--html", report::to_html, "Write it as one self-contained page");
+  format("--markdown", report::to_markdown, "Write it as Markdown, for a job's summary");
   command.choice(
       "--require", {"native"}, [this](const std::string&) { require_native_ = true; },
       "Exit 3 unless each capability ran on a card of its own");
@@ -81,6 +96,7 @@ void ReportOptions::prepare() const {
 
 ExitStatus ReportOptions::finish(Report report) const {
   report.version = ASSAY_VERSION;
+  sort_results(report);
   report::add_excerpts(report);
   return publish(std::move(report));
 }
@@ -111,8 +127,10 @@ void ReportOptions::print(const Report& report) const {
     return is_standard_output(output.path);
   });
   std::FILE* stream = taken ? stderr : stdout;
-  const std::string text = report::to_terminal(
-      report, {.colour = report::wants_colour(fileno(stream)), .quiet = quiet_});
+  const std::string text =
+      annotations_if_wanted(report) +
+      report::to_terminal(report,
+                          {.colour = report::wants_colour(fileno(stream)), .quiet = quiet_});
   std::fputs(text.c_str(), stream);
   std::fflush(stream);
 }

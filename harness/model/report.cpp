@@ -45,6 +45,13 @@ std::string_view name_of(Verdict verdict) {
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
+void sort_results(Report& report) {
+  std::stable_sort(report.variants.begin(), report.variants.end(),
+                   [](const VariantRecord& a, const VariantRecord& b) { return a.name < b.name; });
+  std::stable_sort(report.results.begin(), report.results.end(),
+                   [](const Row& a, const Row& b) { return key_of(a) < key_of(b); });
+}
+
 std::vector<std::string> shortfalls(const Report& report) {
   std::vector<std::string> all = report.unmet;
   if (!report.require_native) return all;

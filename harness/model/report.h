@@ -101,6 +101,9 @@ struct Report {
   std::map<std::string, std::map<int, std::string>> excerpts;
 };
 
+// Puts variants by name and rows by key, so that a report does not depend on how work was split.
+void sort_results(Report& report);
+
 // `unmet`, and what --require native misses.
 std::vector<std::string> shortfalls(const Report& report);
 

@@ -130,7 +130,7 @@ std::vector<Diagnosis> diagnoses_of(const Report& report) {
   std::map<decltype(fault_of({}, {}, false)), std::size_t> places;
   for (const Row& row : report.results) {
     for (const Finding& finding : row.findings) {
-      const bool known = finding.severity == Severity::error && !row.known_failure.empty();
+      const bool known = diagnosis_of(row, finding).known;
       const auto [place, is_new] = places.emplace(fault_of(row, finding, known), all.size());
       if (is_new) all.push_back({.finding = &finding, .known = known});
       Diagnosis& diagnosis = all[place->second];
@@ -140,6 +140,22 @@ std::vector<Diagnosis> diagnoses_of(const Report& report) {
   }
   std::stable_partition(all.begin(), all.end(), [](const auto& one) { return !one.fails_gate(); });
   return all;
+}
+
+std::vector<Diagnosis> errors_first(std::vector<Diagnosis> diagnoses) {
+  std::stable_partition(diagnoses.begin(), diagnoses.end(),
+                        [](const auto& one) { return one.fails_gate(); });
+  return diagnoses;
+}
+
+Diagnosis diagnosis_of(const Row& row, const Finding& finding) {
+  const bool known = finding.severity == Severity::error && !row.known_failure.empty();
+  return {.finding = &finding, .rows = {&row}, .known = known};
+}
+
+std::string headline_of(const Diagnosis& diagnosis) {
+  return fmt::format("{}: {}: {} [{}]", location_of(diagnosis), diagnosis.label(),
+                     diagnosis.finding->message, name_of(diagnosis.finding->kind));
 }
 
 std::string location_of(const Diagnosis& diagnosis) {
@@ -164,6 +180,16 @@ std::vector<std::string> explain(const Report& report, const Diagnosis& diagnosi
   }
   if (!finding.repeat.empty()) lines.push_back("To repeat it: " + finding.repeat);
   return lines;
+}
+
+std::string outcome_of(const Row& row) {
+  if (row.verdict == Verdict::not_run) return "not run: " + row.reason;
+  if (row.verdict == Verdict::not_applicable) return "not applicable: " + row.reason;
+  const std::string run = fmt::format("{} ({})", counted(row.cases, "case"), name_of(row.code));
+  if (row.verdict == Verdict::fail) {
+    return fails_gate(row) ? "failed after " + run : "known failure: " + row.known_failure;
+  }
+  return "passed " + run + (row.known_failure.empty() ? "" : ", though listed as a known failure");
 }
 
 std::string runner_of(const Row& row) {
@@ -198,13 +224,12 @@ std::vector<Remarks> remarks_of(const Report& report) {
   return all;
 }
 
-std::vector<std::pair<std::string, std::string>> circumstances_of(const Report& report) {
-  std::vector<std::pair<std::string, std::string>> all = {
-      {"assay", report.version},
-      {"command", "assay " + quoted_words(report.command)},
-      {"seed", std::to_string(report.seed)},
-      {"depth", report.depth},
-      {"toolkit", fmt::format("{}", fmt::join(report.toolkits, ", "))}};
+Facts circumstances_of(const Report& report) {
+  Facts all = {{"assay", report.version},
+               {"command", "assay " + quoted_words(report.command)},
+               {"seed", std::to_string(report.seed)},
+               {"depth", report.depth},
+               {"toolkit", fmt::format("{}", fmt::join(report.toolkits, ", "))}};
   for (const GpuRecord& gpu : report.gpus) {
     all.emplace_back("card", fmt::format("{} (capability {}, {} of {} MiB free), driver {}",
                                          gpu.name, gpu.capability, gpu.free_bytes >> 20,
@@ -218,8 +243,8 @@ std::vector<std::pair<std::string, std::string>> circumstances_of(const Report& 
   return all;
 }
 
-std::vector<std::pair<std::string, std::string>> provenance_of(const VariantRecord& variant) {
-  std::vector<std::pair<std::string, std::string>> all;
+Facts provenance_of(const VariantRecord& variant) {
+  Facts all;
   if (!variant.flags.empty()) all.emplace_back("flags", quoted_words(variant.flags));
   for (const auto& [path, hash] : variant.source_hashes) all.emplace_back("sha256 " + path, hash);
   return all;

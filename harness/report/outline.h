@@ -20,6 +20,7 @@ std::string_view name_of(ExitStatus status);
 namespace assay::report {
 
 using Rows = std::vector<const Row*>;
+using Facts = std::vector<std::pair<std::string, std::string>>;  // names and values
 
 // One fault, however many rows have it.
 struct Diagnosis {
@@ -36,11 +37,22 @@ struct Diagnosis {
 // Those that fail the gate come last, nearest to the summary.
 std::vector<Diagnosis> diagnoses_of(const Report& report);
 
+std::vector<Diagnosis> errors_first(std::vector<Diagnosis> diagnoses);
+
+// One row's own finding.
+Diagnosis diagnosis_of(const Row& row, const Finding& finding);
+
+// "my.cu:41: error: what happened [race]".
+std::string headline_of(const Diagnosis& diagnosis);
+
 // "my.cu:41", or the variant if no file is known.
 std::string location_of(const Diagnosis& diagnosis);
 
 // What follows the message: details, advice, the rows concerned and the command that repeats it.
 std::vector<std::string> explain(const Report& report, const Diagnosis& diagnosis);
+
+// "passed 120 cases (source-path)", or "not run: why".
+std::string outcome_of(const Row& row);
 
 // "emulator", or the card's name.
 std::string runner_of(const Row& row);
@@ -51,17 +63,17 @@ std::vector<std::string> describe_rows(const Report& report, const Rows& rows);
 struct Remarks {
   std::string title;
   std::vector<std::string> lines;
-  bool affects_verdict = false;
+  bool needs_attention = false;
 };
 
 // Reasons, known failures, narrowings, notes and shortfalls. No section is empty.
 std::vector<Remarks> remarks_of(const Report& report);
 
-// The version, seed, toolkits, cards and command, as names and values.
-std::vector<std::pair<std::string, std::string>> circumstances_of(const Report& report);
+// The version, seed, toolkits, cards and command.
+Facts circumstances_of(const Report& report);
 
-// Each variant's flags and source hashes, likewise.
-std::vector<std::pair<std::string, std::string>> provenance_of(const VariantRecord& variant);
+// A variant's flags and source hashes.
+Facts provenance_of(const VariantRecord& variant);
 
 // "48 passed, 2 failed; 5760 cases in 3.1 s".
 std::string summary_of(const Report& report);

@@ -43,7 +43,7 @@ class TerminalWriter {
     }
     if (!style_.quiet) add_matrix(matrix_of(report_));
     for (const Remarks& remarks : remarks_of(report_)) {
-      if (!style_.quiet || remarks.affects_verdict) add_remarks(remarks);
+      if (!style_.quiet || remarks.needs_attention) add_remarks(remarks);
     }
     add_summary();
     return std::move(text_);
@@ -94,7 +94,7 @@ class TerminalWriter {
   }
 
   void add_remarks(const Remarks& remarks) {
-    text_ += paint(remarks.affects_verdict ? kYellow : kBold, remarks.title + ":") + "\n";
+    text_ += paint(remarks.needs_attention ? kYellow : kBold, remarks.title + ":") + "\n";
     for (const std::string& line : remarks.lines) text_ += "  " + log_line(line) + "\n";
   }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "harness/model/finding.h"
+
+namespace assay::report {
+
+// Draws a page's pictures. Many rows have the same one, which the page then holds once.
+class Gallery {
+ public:
+  // Empty if there is no picture.
+  std::string figure(const Picture& picture);
+  // What the figures refer to.
+  std::string definitions() const;
+
+ private:
+  std::map<std::string, std::size_t> numbers_;  // by drawing
+};
+
+}  // namespace assay::report

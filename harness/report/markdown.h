@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "harness/model/report.h"
+
+namespace assay::report {
+
+// For a job's summary page, in the Markdown of GitHub and GitLab.
+std::string to_markdown(const Report& report);
+
+}  // namespace assay::report

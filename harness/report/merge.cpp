@@ -1,0 +1,120 @@
+#include "harness/report/merge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace assay::report {
+namespace {
+
+// Empty if the two are shards of one run.
+std::string difference_between(const Report& a, const Report& b) {
+  if (a.shard.count != b.shard.count)
+    return fmt::format("one of {} shards, not of {}", b.shard.count, a.shard.count);
+  if (a.version != b.version) return fmt::format("assay {}, not {}", b.version, a.version);
+  if (a.seed != b.seed) return fmt::format("seed {}, not {}", b.seed, a.seed);
+  if (a.depth != b.depth) return fmt::format("depth {}, not {}", b.depth, a.depth);
+  if (a.toolkits != b.toolkits) {
+    return fmt::format("CUDA {}, not {}", fmt::join(b.toolkits, " and "),
+                       fmt::join(a.toolkits, " and "));
+  }
+  return a.plan == b.plan ? "" : "other sources or options";
+}
+
+void reject_foreign(const std::vector<ShardFile>& shards) {
+  for (const ShardFile& shard : shards) {
+    const std::string difference = difference_between(shards.front().report, shard.report);
+    if (difference.empty()) continue;
+    throw UsageError(fmt::format("{} is of another run than {}: {}", shard.path,
+                                 shards.front().path, difference));
+  }
+}
+
+// The shards are in order.
+void reject_repeated_or_missing(const std::vector<ShardFile>& shards) {
+  const std::uint64_t count = shards.front().report.shard.count;
+  std::vector<std::string> gaps;
+  std::uint64_t next = 1;
+  const auto skip_to = [&](std::uint64_t index) {
+    if (index == next + 1) gaps.push_back(fmt::format("{}/{}", next, count));
+    if (index > next + 1) gaps.push_back(fmt::format("{0}/{2} to {1}/{2}", next, index - 1, count));
+    next = index + 1;
+  };
+  for (std::size_t i = 0; i < shards.size(); ++i) {
+    const unsigned index = shards[i].report.shard.index;
+    if (index < next) {
+      throw UsageError(fmt::format("shard {}/{} is repeated: {} and {}", index, count,
+                                   shards[i - 1].path, shards[i].path));
+    }
+    skip_to(index);
+  }
+  skip_to(count + 1);
+  if (!gaps.empty()) throw UsageError(fmt::format("missing shard {}", fmt::join(gaps, ", ")));
+}
+
+void reject_shared_rows(const std::vector<ShardFile>& shards) {
+  std::map<decltype(key_of(Row{})), const ShardFile*> owners;
+  for (const ShardFile& shard : shards) {
+    for (const Row& row : shard.report.results) {
+      const auto [owner, is_new] = owners.emplace(key_of(row), &shard);
+      if (is_new) continue;
+      throw UsageError(fmt::format("the row of {} at {} is repeated: {} and {}", row.variant,
+                                   to_string(row.capability), owner->second->path, shard.path));
+    }
+  }
+}
+
+template <class T, class NameOf>
+void add_new(std::vector<T>& all, const std::vector<T>& more, NameOf name) {
+  for (const T& value : more) {
+    const auto same = [&](const T& other) { return name(other) == name(value); };
+    if (std::none_of(all.begin(), all.end(), same)) all.push_back(value);
+  }
+}
+
+void absorb(Report& whole, const Report& shard) {
+  const auto itself = [](const std::string& text) { return text; };
+  add_new(whole.notes, shard.notes, itself);
+  add_new(whole.unmet, shard.unmet, itself);
+  add_new(whole.variants, shard.variants, [](const VariantRecord& one) { return one.name; });
+  add_new(whole.gpus, shard.gpus, [](const GpuRecord& gpu) { return gpu.name + gpu.driver; });
+  whole.results.insert(whole.results.end(), shard.results.begin(), shard.results.end());
+  for (const auto& [file, lines] : shard.excerpts)
+    whole.excerpts[file].insert(lines.begin(), lines.end());
+  whole.require_native |= shard.require_native;
+  whole.seconds = std::max(whole.seconds, shard.seconds);  // shards run side by side
+}
+
+std::vector<std::string> without_shard(const std::vector<std::string>& command) {
+  std::vector<std::string> words;
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    if (command[i] == "--shard") {
+      ++i;
+    } else if (!command[i].starts_with("--shard=")) {
+      words.push_back(command[i]);
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
+Report merge(std::vector<ShardFile> shards) {
+  if (shards.empty()) throw UsageError("there is no report to merge");
+  reject_foreign(shards);
+  std::stable_sort(shards.begin(), shards.end(), [](const ShardFile& a, const ShardFile& b) {
+    return a.report.shard.index < b.report.shard.index;
+  });
+  reject_repeated_or_missing(shards);
+  reject_shared_rows(shards);
+
+  Report whole = std::move(shards.front().report);
+  for (std::size_t i = 1; i < shards.size(); ++i) absorb(whole, shards[i].report);
+  whole.shard = {};
+  whole.command = without_shard(whole.command);
+  sort_results(whole);
+  return whole;
+}
+
+}  // namespace assay::report

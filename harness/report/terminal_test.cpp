@@ -1,0 +1,109 @@
+#include "harness/report/terminal.h"
+
+#include <gmock/gmock.h>
+
+#include "harness/model/text.h"
+#include "harness/report/annotations.h"
+#include "harness/report/sample_report.h"
+
+namespace assay::report {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+TEST(Terminal, ShowsAFaultOnceThenTheMatrixReasonsAndSummary) {
+  const Report report = sample::of(
+      {sample::failed("scan", 20), sample::failed("scan", 30), sample::passed("scan", 100),
+       sample::on_gpu(sample::failed("scan", 20)), sample::on_gpu(sample::passed("scan", 90)),
+       sample::on_gpu(
+           sample::skipped("scan", 100, Verdict::not_applicable, "newer than this GPU"))});
+  EXPECT_EQ(to_terminal(report), R"(scan.cu:41: error: race on shared memory at totals+4 [race]
+  write  thread 63  scan.cu:38
+  read   thread 1   scan.cu:41
+  No barrier separates the two.
+  In scan (exclusive_scan) at 20,30 on the emulator and at 20 on NVIDIA H100
+  To repeat it: assay check scan.cu --cc 20
+
+emulator, CUDA 13.0.88
+       20 30 90 100
+  scan Fs Fs      p
+NVIDIA H100, CUDA 13.0.88
+       20 30 90 100
+  scan Fs     n   -
+  n native, p real PTX, s source path, F failed, - not applicable
+
+Not applicable:
+  scan at 100 on NVIDIA H100: newer than this GPU
+
+FAIL: 2 passed, 3 failed, 1 not applicable; 60 cases in 0.0 s, seed 7
+)");
+}
+
+TEST(Terminal, ShowsACompileErrorOnceForAllVariantsOfItsFile) {
+  Report report = sample::of(
+      {sample::failed("k[N=1]", 30, Kind::build), sample::failed("k[N=2]", 90, Kind::build)});
+  const std::string text = to_terminal(report);
+  EXPECT_EQ(text.find("thread 63"), text.rfind("thread 63"));
+  EXPECT_THAT(text, AllOf(HasSubstr("In k[N=1] (exclusive_scan) at 30"),
+                          HasSubstr("In k[N=2] (exclusive_scan) at 90")));
+
+  report.results[1].findings[0].details = {"another error"};
+  EXPECT_THAT(to_terminal(report), AllOf(HasSubstr("thread 63"), HasSubstr("another error")));
+}
+
+TEST(Terminal, FoldsEntryPointsThatPassAndNamesOneThatFails) {
+  Report report = sample::of(
+      {sample::passed("bits", 90), sample::passed("bits", 90), sample::failed("bits", 90)});
+  report.results[0].algorithm = "primitive_rotl32";
+  report.results[1].algorithm = "primitive_rotr32";
+  EXPECT_THAT(to_terminal(report),
+              HasSubstr("  bits (2 algorithms)    p\n  bits (exclusive_scan) Fp\n"));
+}
+
+TEST(Terminal, WhenQuietKeepsOnlyWhatStandsInTheWayOfAPass) {
+  const auto chatter =
+      testing::AnyOf(HasSubstr("Narrowed"), HasSubstr("halved"), HasSubstr("real PTX"));
+  EXPECT_THAT(to_terminal(sample::full()),
+              AllOf(HasSubstr("scan: --only length=64 (scan.cu:1)"), HasSubstr("halved")));
+  EXPECT_THAT(to_terminal(sample::full(), {.quiet = true}),
+              AllOf(HasSubstr("error: race"), HasSubstr("lacks wgmma"), Not(chatter)));
+}
+
+TEST(Terminal, SaysSoWhenNothingRan) {
+  EXPECT_THAT(to_terminal(sample::of({})), StartsWith("INCOMPLETE: nothing ran"));
+}
+
+TEST(Terminal, LetsNoTextSteerATerminalOrARunner) {
+  const std::string text = to_terminal(sample::hostile());
+  EXPECT_EQ(text, printable(text));
+  EXPECT_THAT(text, Not(HasSubstr("##[")));
+  for (const std::string_view line : split(text, '\n'))
+    EXPECT_FALSE(trim(line).starts_with("::")) << line;
+  EXPECT_THAT(to_terminal(sample::full(), {.colour = true}), HasSubstr("\x1b[1;31mFAIL\x1b[0m"));
+}
+
+TEST(Annotations, PointAtTheFaultyLineWithinTheCheckout) {
+  Report report = sample::of({sample::failed("scan", 90)});
+  report.variants = {{.name = "scan", .file = "/checkout/adapter.cu"}};
+  report.results[0].findings[0].file = "/checkout/src/a,b.cu";
+  EXPECT_THAT(to_annotations(report, "/checkout"),
+              StartsWith("::error file=src/a%2Cb.cu,line=41,title=assay race::race on shared "
+                         "memory at totals+4%0Awrite"));
+  report.results[0].findings[0].file = "/toolkit/cub.cuh";
+  EXPECT_THAT(to_annotations(report, "/checkout"), StartsWith("::error file=adapter.cu,title="));
+}
+
+TEST(Annotations, KeepHostileTextInsideTheirOwnCommands) {
+  const std::string text = to_annotations(sample::hostile(), ".");
+  EXPECT_THAT(text, AllOf(HasSubstr("%250A"), Not(HasSubstr("\r"))));
+  const std::string_view lines = trim(text);
+  EXPECT_THAT(split(lines, '\n'),
+              testing::ElementsAre(StartsWith("::notice "), StartsWith("::error file="),
+                                   StartsWith("::warning title="), StartsWith("::warning title=")));
+}
+
+}  // namespace
+}  // namespace assay::report
