@@ -5,3 +5,7 @@ if(NOT CMAKE_UNITY_BUILD)
   set_source_files_properties(cases/data.cpp compare/compare.cpp algorithms/scan.cpp
                               PROPERTIES COMPILE_OPTIONS -O2)
 endif()
+
+if(TARGET contracts_test)
+  target_include_directories(contracts_test PRIVATE ${PROJECT_SOURCE_DIR}/include)
+endif()

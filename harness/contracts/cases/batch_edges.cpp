@@ -53,7 +53,7 @@ void propose_batch_edges(Proposals& proposals) {
   add_width(proposals, kQuickThenForced, kTail, 1);
   add_width(proposals, kQuickThenForced, kTail, kOddTail);
   add_width(proposals, kQuick, kTail, 1024 + kOddTail, odd_lengths(proposals, 67, 5));
-  for (const std::uint64_t width : {2, 3, 4, 7, 8, 9})
+  for (const std::uint64_t width : {32, 2, 3, 4, 7, 8, 9})
     add_width(proposals, kStandard, kTail, width);
   for (std::uint64_t edge = 16; edge <= 4096; edge *= 2) {
     for (const std::uint64_t width : {edge, edge + 1, edge - 1}) {
