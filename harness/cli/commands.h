@@ -6,7 +6,10 @@
 namespace assay::cli {
 
 void add_completion(Command program);
+void add_hash(Command program);
+void add_list(Command program);
 void add_manual(Command program);
 void add_merge(Command program);
+void add_vectors(Command program);
 
 }  // namespace assay::cli

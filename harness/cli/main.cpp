@@ -3,6 +3,9 @@
 int main(int argc, char** argv) {
   using namespace assay::cli;
   return static_cast<int>(run_program(argc, argv, [](Command program) {
+    add_hash(program);
+    add_vectors(program);
+    add_list(program);
     add_merge(program);
     add_manual(program);
     add_completion(program);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/contracts/contract.h"
+
+namespace assay::vectors {
+
+// An item, not completed, from words such as n=1024, in=616263, in=text:abc, in=@file and in=-.
+// A file and standard input give their raw bytes. Throws UsageError.
+Item parse_operands(const Contract& contract, const std::vector<std::string>& words);
+
+// Whether a vector states this argument: an input, or a size that does not follow from one.
+bool is_operand(const Contract& contract, const Argument& argument);
+
+}  // namespace assay::vectors

@@ -1,0 +1,138 @@
+#include "harness/vectors/read/text.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "harness/model/error.h"
+#include "harness/model/process.h"
+#include "harness/model/text.h"
+
+namespace assay::vectors {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+// Null for UTF-8. Every format starts with ASCII, so zero bytes tell UTF-16 that has no mark.
+const char* wide_encoding(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32";
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return "UTF-16";
+  if (bytes.size() < 4) return nullptr;
+  if (bytes[0] != 0 && bytes[1] == 0 && bytes[3] == 0) return "UTF-16LE";
+  return bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 ? "UTF-16BE" : nullptr;
+}
+
+std::string to_utf8(std::string& bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (converter == reinterpret_cast<iconv_t>(-1)) {
+    throw LineError(0, fmt::format("this system cannot read {}: save it as UTF-8", encoding));
+  }
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left);
+  if (in_left == 0) return text;
+  throw LineError(1 + std::count(text.begin(), text.end(), '\n'),
+                  fmt::format("the {} text is damaged or cut short", encoding));
+}
+
+// Files that were joined have a byte-order mark at the start of a later line too.
+void normalise_lines(std::string& text) {
+  const std::string_view old = text;
+  if (old.find('\r') == old.npos && old.find(kByteOrderMark) == old.npos) return;
+  std::size_t length = 0;
+  for (std::size_t i = 0; i < old.size(); ++i) {
+    const bool line_start = length == 0 || text[length - 1] == '\n';
+    if (line_start && old.substr(i).starts_with(kByteOrderMark)) {
+      i += kByteOrderMark.size() - 1;
+    } else if (old[i] != '\r') {
+      text[length++] = old[i];
+    } else if (!old.substr(i + 1).starts_with('\n') && !old.substr(i + 1).starts_with("\r\n")) {
+      text[length++] = '\n';
+    }
+  }
+  text.resize(length);
+}
+
+}  // namespace
+
+std::string read_bounded(const std::filesystem::path& path, std::uint64_t limit) {
+  const auto refusal = [&](std::string_view cause) {
+    return UsageError(fmt::format("cannot read {}: {}", path.string(), cause));
+  };
+  const std::string too_large = fmt::format("it is over the limit of {} MiB", limit >> 20);
+  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (file.get() < 0 || fstat(file.get(), &status) != 0) throw refusal(std::strerror(errno));
+  const std::uint64_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
+  if (size > limit) throw refusal(too_large);
+
+  std::string bytes;
+  bytes.reserve(size);
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t count = ::read(file.get(), chunk.data(), chunk.size())) {
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw refusal(std::strerror(errno));
+    if (bytes.size() + count > limit) throw refusal(too_large);
+    bytes.append(chunk.data(), count);
+  }
+  return bytes;
+}
+
+std::string decode_text(std::string bytes) {
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1f\x8b")) {
+    throw LineError(0, "this is an archive or a workbook: unpack it, or save the sheet as CSV");
+  }
+  if (const char* encoding = wide_encoding(bytes)) bytes = to_utf8(bytes, encoding);
+  if (bytes.find('\0') != std::string::npos) {
+    throw LineError(0, "this is not a text file (raw binary vectors cannot be read back)");
+  }
+  if (bytes.ends_with('\x1a')) bytes.pop_back();  // how `copy` on Windows ends a file
+  normalise_lines(bytes);
+  return bytes;
+}
+
+bool Lines::next() {
+  if (rest_.empty()) return false;
+  raw_ = rest_.substr(0, rest_.find('\n'));
+  rest_.remove_prefix(std::min(raw_.size() + 1, rest_.size()));
+  line_ = trim(raw_);
+  ++number_;
+  return true;
+}
+
+bool is_comment(std::string_view line) { return line.starts_with('#') || line.starts_with("//"); }
+
+std::string_view comment_text(std::string_view line) {
+  return trim(line.substr(line.starts_with('#') ? 1 : 2));
+}
+
+std::string key_of(std::string_view name) {
+  std::string key;
+  for (const char letter : name) {
+    if (letter >= 'A' && letter <= 'Z') key += static_cast<char>(letter - 'A' + 'a');
+    if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) key += letter;
+  }
+  return key;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kShown = 40;
+  return fmt::format("'{}{}'", printable(text.substr(0, kShown)),
+                     text.size() > kShown ? "..." : "");
+}
+
+}  // namespace assay::vectors

@@ -1,0 +1,76 @@
+#include "harness/vectors/vector_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/model/text.h"
+#include "harness/vectors/block_header.h"
+#include "harness/vectors/read/readers.h"
+
+namespace assay::vectors {
+namespace {
+
+UsageError located(const std::string& file, const LineError& error) {
+  if (error.line == 0) return UsageError{fmt::format("{}: {}", file, error.what())};
+  return UsageError{fmt::format("{}:{}: {}", file, error.line, error.what())};
+}
+
+template <class Predicate>
+bool starts_with_line(std::string_view text, Predicate wanted) {
+  Lines lines(text);
+  for (int seen = 0; seen < kLinesToDetect && lines.next();) {
+    if (lines.text().empty() || is_comment(lines.text())) continue;
+    if (wanted(lines.text())) return true;
+    ++seen;
+  }
+  return false;
+}
+
+void read_any_format(std::string_view text, Binder& binder) {
+  if (is_json(text)) return read_json(text, binder);
+  if (starts_with_line(text, is_tarsnap_call)) return read_tarsnap(text, binder);
+  if (read_table(text, binder)) return;
+  if (const Dialect* dialect = stanza_dialect(text, binder.options())) {
+    return read_stanzas(text, *dialect, binder);
+  }
+  const bool inputs = binder.options().inputs_only;
+  const auto is_value = [inputs](std::string_view line) {
+    return inputs ? line.starts_with("text:") || looks_like_hex(line, 1)
+                  : looks_like_hex(line, kHeaderBytes);
+  };
+  if (starts_with_line(text, is_value)) return read_hex_lines(text, binder);
+  if (!starts_with_line(text, [](std::string_view) { return true; })) {
+    return binder.set_format("empty");
+  }
+  throw LineError(0,
+                  "this is in no format that assay reads: JSON, 'name = value' records, CSV or TSV "
+                  "with a header row such as 'in,out', or one block header in hex on each line");
+}
+
+}  // namespace
+
+VectorFile::VectorFile(const std::filesystem::path& path)
+    : VectorFile(path.string(), read_bounded(path, kMaxFileBytes)) {}
+
+VectorFile::VectorFile(std::string name, std::string bytes) : name_(std::move(name)) {
+  try {
+    text_ = decode_text(std::move(bytes));
+  } catch (const LineError& error) {
+    throw located(name_, error);
+  }
+}
+
+std::uint64_t VectorFile::lines() const { return 1 + std::count(text_.begin(), text_.end(), '\n'); }
+
+FileSummary VectorFile::read(const ReadOptions& options, const VectorSink& sink) const {
+  Binder binder(options, sink);
+  try {
+    read_any_format(text_, binder);
+  } catch (const LineError& error) {
+    throw located(name_, error);
+  }
+  return binder.summary();
+}
+
+}  // namespace assay::vectors
