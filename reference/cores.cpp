@@ -39,7 +39,9 @@ template <auto quarter, const Quarters& odd_round, const Quarters& even_round>
 Block run_core(const Block& in, unsigned rounds, Trace* trace) {
   if (rounds == 0 || rounds % 2 != 0) reject("rounds", rounds, "a multiple of 2, at least 2");
   return with_round_reports(trace, [&](auto report) {
-    Block x = in;
+    Block x;
+#pragma GCC unroll 16
+    for (int i = 0; i < 16; ++i) x[i] = in[i];
     for (unsigned done = 0; done < rounds; done += 2) {
 #pragma GCC unroll 4
       for (const auto& [a, b, c, d] : odd_round) quarter(x, a, b, c, d);

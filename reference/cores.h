@@ -12,9 +12,11 @@ using Block = std::array<std::uint32_t, 16>;
 Block salsa_core(const Block& in, unsigned rounds, Trace* trace = nullptr);
 Block chacha_core(const Block& in, unsigned rounds, Trace* trace = nullptr);
 
-inline Block xor_blocks(Block a, const Block& b) {
-  for (std::size_t i = 0; i < a.size(); ++i) a[i] ^= b[i];
-  return a;
+inline Block xor_blocks(const Block& a, const Block& b) {
+  Block c;
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < a.size(); ++i) c[i] = a[i] ^ b[i];
+  return c;
 }
 
 std::vector<Block> to_blocks(ByteView bytes);
