@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "../../reference/compat/scrypt_gold.h"
 #include "../compat/cudaminer.h"
-
-extern "C" void computeGold(uint32_t* idata, uint32_t* reference, uint32_t* V);
 
 // As in CudaMiner, the program defines some knobs itself.
 char* device_config[8];

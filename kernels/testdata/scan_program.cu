@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "../../reference/compat/scan_gold.h"
 #include "../compat/scan.h"
-
-extern "C" void scanExclusiveHost(unsigned* dst, unsigned* src, unsigned batch, unsigned length);
 
 // Illegal sizes must be refused before any of the buffers is touched.
 constexpr size_t kMostWords = 1 << 20;
