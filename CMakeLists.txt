@@ -2,7 +2,11 @@ cmake_minimum_required(VERSION 3.22)
 project(assay VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Checks CUDA kernels bit for bit on every compute capability")
 
-option(ASSAY_BUILD_PROGRAM "Build the assay program, not only the references" ON)
+include(CMakeDependentOption)
+set(ASSAY_PROGRAM "" CACHE FILEPATH "An assay program to use, so that this build need not make one")
+cmake_dependent_option(ASSAY_BUILD_PROGRAM "Build the assay program, not only the references" ON
+                       "NOT ASSAY_PROGRAM" OFF)
+option(ASSAY_INSTALL "Add the rules that install and package assay" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
@@ -24,4 +28,19 @@ if(ASSAY_BUILD_PROGRAM)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/assay SYMBOLIC)
   add_subdirectory(harness)
+  add_executable(assay::program ALIAS assay)
+elseif(ASSAY_PROGRAM)
+  add_executable(assay::program IMPORTED GLOBAL)
+  set_target_properties(assay::program PROPERTIES IMPORTED_LOCATION ${ASSAY_PROGRAM})
+endif()
+add_subdirectory(googletest)
+
+if(ASSAY_INSTALL)
+  add_subdirectory(packaging)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # What find_package(assay) gives, for FetchContent and add_subdirectory.
+  include(packaging/cmake/AssayCheck.cmake)
+  include(packaging/cmake/AssayCudaInterfaces.cmake)
+  _assay_add_cuda_interfaces(${PROJECT_SOURCE_DIR})
 endif()

@@ -1,0 +1,20 @@
+# The test that assay_add_check registers: cmake -Dsettings=FILE -Dsource=FILE -P this-file
+cmake_minimum_required(VERSION 3.22)
+include("${settings}")
+
+set(arguments "")
+foreach(folder IN LISTS INCLUDE_DIRECTORIES)
+  if(IS_DIRECTORY "${folder}")
+    list(APPEND arguments -I "${folder}")
+  endif()
+endforeach()
+foreach(definition IN LISTS COMPILE_DEFINITIONS)
+  if(NOT definition STREQUAL "")
+    list(APPEND arguments -D "${definition}")
+  endif()
+endforeach()
+
+execute_process(COMMAND "${program}" check "${source}" ${arguments} ${options} RESULT_VARIABLE status)
+if(NOT status STREQUAL "0")
+  message(FATAL_ERROR "assay check ended with: ${status}")
+endif()
