@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.22)
 
 if(COMMAND assay_folder)
   assay_folder(reference EXCLUDE "^compat/[a-z_]*gold\\.cpp$"
-               TEST_USES assay_reference_compat OpenSSL::Crypto assay_sodium rapidcheck)
+               TEST_USES assay_reference_compat assay_sodium)
 else()
   project(assay_reference LANGUAGES CXX)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

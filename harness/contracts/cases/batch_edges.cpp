@@ -83,7 +83,8 @@ void propose_large_sizes(Proposals& proposals) {
   }
   for (const Argument* size : proposals.sizes_of(SizeKind::elements)) {
     add_long(kStandard, *size, 65536 + 1, 3);
-    add_long(kStandard, *size, 1 << 18, 2);
+    for (const std::uint64_t value : {1 << 16, 1 << 17, 1 << 18})
+      add_long(kStandard, *size, value, 2);
     // More than 1024 tiles of 1024, so that the totals of the tiles need tiles of their own.
     add_long(kStandard, *size, (1 << 20) + 1024 + 3, 1);
     for (std::uint64_t edge = 1 << 15; edge <= 1 << 24; edge *= 2) {

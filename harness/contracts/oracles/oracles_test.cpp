@@ -1,0 +1,104 @@
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include <cstdlib>
+#include <numeric>
+
+#include "harness/contracts/contract.h"
+#include "reference/words.h"
+
+namespace assay {
+namespace {
+
+// RapidCheck reads its seed from the environment, where a developer can set another.
+template <class Property>
+bool holds(Property property) {
+  setenv("RC_PARAMS", "seed=1 max_success=150", 0);
+  return rc::check(property);
+}
+
+Item arbitrary_item(const Contract& contract) {
+  Item item;
+  for (const Argument* size : contract.with_role(Role::size)) {
+    const std::uint64_t reach = size->kind == SizeKind::parameter ? 20 : 3 * size->block + 40;
+    const std::uint64_t most =
+        size->kind == SizeKind::batch ? 1 : std::min(size->domain.max, reach);
+    const auto drawn =
+        *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(size->domain.min, most + 1));
+    item.sizes[size->name] = size->domain.at_most(drawn).value();
+  }
+  for (const Argument* input : contract.with_role(Role::input)) {
+    const auto byte = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>());
+    item.inputs[input->name] = *rc::gen::container<Bytes>(input->item_bytes(item.sizes), byte);
+  }
+  // OpenSSL's ChaCha20 has its constants built in.
+  if (contract.name == "chacha_core") {
+    std::ranges::copy(std::string_view("expand 32-byte k"), item.inputs["in"].begin());
+    item.sizes["rounds"] = 20;
+  }
+  return complete_item(contract, item);
+}
+
+// Counts the items that each oracle judged.
+bool agrees_with_oracles(const Contract& contract, std::map<std::string, int>& judged) {
+  return holds([&] {
+    const Item item = arbitrary_item(contract);
+    const Bytes ours = compute(contract, item).outputs.front();
+    for (const Judgement& judgement : ask_oracles(contract, item)) {
+      ++judged[judgement.oracle];
+      RC_ASSERT(to_hex(judgement.output) == to_hex(ours));
+    }
+  });
+}
+
+class Oracles : public testing::TestWithParam<const char*> {};
+
+TEST_P(Oracles, AgreeWithTheReference) {
+  const Contract& contract = contract_named(GetParam());
+  std::map<std::string, int> judged;
+  ASSERT_FALSE(contract.oracles.empty());
+  EXPECT_TRUE(agrees_with_oracles(contract, judged));
+  for (const Oracle& oracle : contract.oracles) EXPECT_GE(judged[oracle.name], 20) << oracle.name;
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, Oracles,
+                         testing::Values("blake2s", "blake2s_keyed", "blake2s_general",
+                                         "blake2b_keyed", "blake2b_general", "sha256", "sha512",
+                                         "blake2s256", "blake2b512", "hmac_sha256",
+                                         "pbkdf2_hmac_sha256", "salsa_core", "chacha_core",
+                                         "scrypt_core", "scrypt_pow", "scrypt"),
+                         [](const auto& test) { return test.param; });
+
+TEST(OracleProperty, FailsForAReferenceThatIsWrongOnlyOnLongMessages) {
+  Contract faulty = contract_named("sha256");
+  faulty.reference = [right = faulty.reference](const Item& item, reference::Trace* trace) {
+    Bytes digest = right(item, trace);
+    if (item.sizes.at("length") > 128) digest.back() ^= 1;
+    return digest;
+  };
+  std::map<std::string, int> judged;
+  EXPECT_FALSE(agrees_with_oracles(faulty, judged));
+}
+
+TEST(ScanReference, AgreesWithTheStandardLibrary) {
+  const Contract& scan = contract_named("exclusive_scan");
+  EXPECT_TRUE(holds([&] {
+    const Item item = arbitrary_item(scan);
+    std::vector words = reference::to_words<std::uint32_t>(item.inputs.at("in"));
+    std::vector<std::uint32_t> sums(words.size());
+    std::exclusive_scan(words.begin(), words.end(), sums.begin(), 0U);
+    RC_ASSERT(compute(scan, item).outputs.front() == reference::to_bytes(sums));
+  }));
+}
+
+TEST(OracleRefusal, IsNoDisagreement) {
+  const Contract& pow = contract_named("scrypt_pow");
+  const Item item = complete_item(pow, {{{"n", 65536}}, {{"in", Bytes(80)}}});
+  const std::vector<Judgement> judgements = ask_oracles(pow, item);
+  ASSERT_EQ(judgements.size(), 1);
+  EXPECT_EQ(judgements[0].oracle, "libsodium");
+  EXPECT_EQ(judgements[0].output, compute(pow, item).outputs.front());
+}
+
+}  // namespace
+}  // namespace assay
