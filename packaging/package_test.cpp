@@ -66,9 +66,9 @@ TEST_F(Package, ATarballRunsItsOwnSuiteFromAnyPlace) {
   EXPECT_THAT(result, Exits(0, "PASS"));
   EXPECT_THAT(result.out, AllOf(HasSubstr(home / "share/assay/kernels/scan/plain.cu"),
                                 Not(HasSubstr(ASSAY_SOURCE_DIR "/kernels"))));
-  EXPECT_THAT(
-      scratch.execute({"./linked", "vectors", "check", home / "share/assay/vectors/blake2s.json"}),
-      Exits(0));
+  EXPECT_THAT(scratch.execute(
+                  {"./linked", "vectors", "check", home / "share/assay/vectors/edge/blake2s.json"}),
+              Exits(0));
   for (const char* file : {"share/man/man1/assay.1", "share/bash-completion/completions/assay",
                            "share/doc/assay/docs/ci.md", "include/assay/contract.h"}) {
     EXPECT_TRUE(fs::exists(home / file)) << file;

@@ -135,7 +135,8 @@ std::vector<Diagnosis> diagnoses_of(const Report& report) {
       if (is_new) all.push_back({.finding = &finding, .known = known});
       Diagnosis& diagnosis = all[place->second];
       diagnosis.rows.push_back(&row);
-      diagnosis.varies |= finding.message != diagnosis.finding->message;
+      diagnosis.varies |= finding.message != diagnosis.finding->message ||
+                          finding.details != diagnosis.finding->details;
     }
   }
   std::stable_partition(all.begin(), all.end(), [](const auto& one) { return !one.fails_gate(); });
