@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "harness/emulator/decoder.h"
 #include "harness/emulator/warp.h"
 
@@ -15,6 +17,7 @@ struct Access {
   Scope scope : 4 = Scope::system;
   bool non_coherent : 1 = false;
   bool reduction : 1 = false;
+  u8 unused : 6 = 0;  // so that it has no padding, and can be an op's mode
 };
 
 using Addresses = PerLane<u64>;
@@ -40,8 +43,20 @@ void load(Warp& warp, Access access, LaneMask lanes, const Addresses& addresses,
 void store(Warp& warp, Access access, LaneMask lanes, const Addresses& addresses,
            const Packet& packet);
 
-// What an atomic leaves in memory. `c` is 0 unless it has a second operand.
-using AtomicUpdate = u64 (*)(u64 old, u64 b, u64 c, ptx::Space space);
+// Sets one lane's bytes in `after` and returns true, or returns false to leave memory as it is.
+using LaneUpdate = std::function<bool(unsigned lane, ptx::Space space, Packet& after)>;
+
+// An atomic access. Lanes take turns: each one's bytes are read into `before`, and then changed.
+void update(Warp& warp, Access access, LaneMask lanes, const Addresses& addresses, Packet& before,
+            const LaneUpdate& change);
+
+// Generic if the instruction names no state space.
+ptx::Space take_space(Decoder& decoder);
+std::optional<Order> take_order(Decoder& decoder);
+std::optional<Scope> take_scope(Decoder& decoder);
+
+// An op that loads or stores one register in local memory.
+Op local_transfer(AddressOperand place, Reg reg, bool stores);
 
 // Decodes the rest of an atom or red whose operation and type are taken: ordering, scope, space and
 // operands. `bits` is the width of one element; .v2, .v4 and .v8 update each element in turn.

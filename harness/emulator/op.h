@@ -82,11 +82,14 @@ struct Meeting {
   u32 mode = 0;
   std::array<PerLane<Value>, 3> in;   // rubbish for lanes that take no part
   std::array<PerLane<Value>, 2> out;  // to be set for `lanes`
-  Origin absent = 0;                  // for a value taken from a lane that takes no part
+  u32 poison = 0;
+  Origin absent = 0;  // for a value taken from a lane that takes no part
 };
 
 // Works on the lanes in Warp::lanes, of which there is at least one.
 using Handler = void (*)(Warp& warp, const Op& op);
+// What an atomic leaves in memory. `c` is always 0.
+using AtomicUpdate = u64 (*)(u64 old, u64 b, u64 c, ptx::Space space);
 using Collective = void (*)(Meeting& meeting);
 
 struct Op {
@@ -106,11 +109,18 @@ struct Op {
   bool guard_negated = false;
   Flow flow = Flow::next;
   bool signed_result = false;
+  u8 result_bits = 0;
+  u8 visible_outputs = 0;  // bit i: out[i] is a register of the PTX, and no predicate
+  bool begins_instruction : 1 = false;
+  bool in_toolkit : 1 = false;  // no line of its inlining is in a user's file
+  bool only_exits : 1 = false;
+  bool ignores_mask_in_lockstep : 1 = false;
   InstructionId instruction = 0;
   u32 target = 0, otherwise = 0;  // where a jump goes if its guard holds, and if not
   Step::Kernel kernel = nullptr;  // instead of `run`
   Spread spread;
   Collective collective = nullptr;
+  AtomicUpdate update = nullptr;
 };
 
 }  // namespace assay::emulator

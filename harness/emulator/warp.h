@@ -54,10 +54,12 @@ class Warp {
   // A family's own state for this warp, made on first use and dropped when the warp ends.
   template <class T>
   T& state() {
-    for (std::any& state : states_) {
-      if (T* found = std::any_cast<T>(&state)) return *found;
-    }
-    return states_.emplace_back().emplace<T>();
+    return find_state<T>(states_);
+  }
+  // The same for the warp's block.
+  template <class T>
+  T& block_state() {
+    return find_state<T>(block_states());
   }
 
  protected:
@@ -65,6 +67,15 @@ class Warp {
   std::list<std::any> states_;
 
  private:
+  template <class T>
+  static T& find_state(std::list<std::any>& states) {
+    for (std::any& state : states) {
+      if (T* found = std::any_cast<T>(&state)) return *found;
+    }
+    return states.emplace_back().emplace<T>();
+  }
+
+  std::list<std::any>& block_states();
   void check_defined(Reg reg, Use use);
 };
 

@@ -6,6 +6,7 @@ namespace assay::emulator {
 
 void add_integer_family(InstructionSet& set);
 void add_carry_family(InstructionSet& set);
+void add_logic_family(InstructionSet& set);
 void add_bit_family(InstructionSet& set);
 void add_comparison_family(InstructionSet& set);
 void add_move_family(InstructionSet& set);

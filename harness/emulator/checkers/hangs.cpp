@@ -1,0 +1,120 @@
+#include "harness/emulator/checkers/hangs.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "harness/emulator/run/grid.h"
+#include "harness/model/error.h"
+
+namespace assay::emulator {
+namespace {
+
+// Hashing the state costs as much as many laps, so a loop is sampled at doubling intervals.
+constexpr u64 kFirstSample = 4096;
+constexpr u64 kFirstSampleWhenPolling = 16;
+constexpr u32 kComparisons = 4;
+// A lap that polls the same addresses again is far likelier to be a wait than one that moves on.
+constexpr u32 kRepeatedPollWeight = 8;
+constexpr u32 kPatience = 256;
+
+u64 hash_state(RunningWarp& warp) {
+  PerLane<u64> hashes{};
+  const auto add = [&](const Row& row) {
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      hashes[lane] = (std::rotl(hashes[lane], 29) ^ row[lane]) * 0x9e3779b97f4a7c15;
+    }
+  };
+  const Context& frame = *warp.at.context;
+  for (const Reg reg : frame.routine->registers) {
+    add(warp.registers.rows()[reg.row]);
+    if (reg.wide()) add(warp.registers.rows()[reg.row + 1]);
+  }
+  for (u32 word = 0; word < frame.first_word + frame.routine->frame_words(); ++word) {
+    add(warp.local.row(word));
+  }
+  u64 hash = warp.lanes;
+  for (const unsigned lane : EachLane(warp.lanes)) hash = mix_bits(hash ^ hashes[lane]);
+  return hash;
+}
+
+void note_polling(RunningWarp& warp, u64 signature) {
+  Strand& strand = warp.strand();
+  LoopWatch& watch = strand.watch;
+  const bool is_repeat = std::exchange(watch.last_poll, signature) == signature;
+  const u32 weight = is_repeat ? kRepeatedPollWeight : 1;
+  warp.grid().waiting += weight;
+  if (is_repeat) {
+    warp.end_turn();
+    if (watch.laps < kFirstSampleWhenPolling) watch.next_sample = kFirstSampleWhenPolling;
+  }
+  if (!warp.grid().lockstep && (watch.impatience += weight) >= kPatience) {
+    watch.impatience = 0;
+    strand.gives_way = true;
+  }
+}
+
+std::string standstill_advice(const RunningWarp& warp, const Strand& stuck) {
+  if (warp.grid().lockstep && stuck.lanes != warp.live) {
+    return "Below 7.0, lanes that leave a loop wait for the rest of their warp, so a lane cannot "
+           "wait for another of the same warp. Let one lane of each warp take the lock.";
+  }
+  if (warp.grid().unstarted_blocks() != 0) {
+    return "The device is full, so later blocks start only when these end. A block may wait only "
+           "for blocks that have already started.";
+  }
+  return "Check the loop's condition, and that some thread does what this one is waiting for.";
+}
+
+}  // namespace
+
+void watch_lap(RunningWarp& warp) {
+  LoopWatch& watch = warp.strand().watch;
+  const u64 epoch = warp.grid().epoch;
+  if (std::exchange(watch.epoch, epoch) != epoch) {
+    watch.laps = watch.comparisons_left = 0;
+    watch.next_sample = kFirstSample;
+  }
+  if (warp.poll_signature != 0) note_polling(warp, std::exchange(warp.poll_signature, 0));
+  if (++watch.laps >= watch.next_sample) {
+    // An odd step, so that samples do not always fall in the same one of several nested loops.
+    watch.next_sample = 2 * watch.laps + 1;
+    watch.sample = hash_state(warp);
+    watch.sample_at = warp.at;
+    watch.comparisons_left = kComparisons;
+  } else if (watch.comparisons_left != 0 && watch.sample_at == warp.at) {
+    --watch.comparisons_left;
+    if (hash_state(warp) == watch.sample) watch.stuck_at = epoch;
+  }
+}
+
+void report_standstill(Grid& grid) {
+  if (grid.polled_host_memory) {
+    throw CannotRun(grid.program.name +
+                    " waits for the host to write to mapped memory, and the emulator runs each "
+                    "launch to its end before the host goes on");
+  }
+  for (const auto& block : grid.blocks()) {
+    for (const auto& warp : block->warps) {
+      for (Strand& strand : warp->strands) {
+        if (strand.lanes == 0 || strand.watch.stuck_at != grid.epoch) continue;
+        warp->at = strand.watch.sample_at;
+        warp->fail(warp->finding(
+            Kind::hang,
+            warp->describe(first_lane(strand.lanes)) + " is in a loop that nothing can ever end",
+            standstill_advice(*warp, strand)));
+      }
+    }
+  }
+  throw std::logic_error("no warp can run, yet none is stuck");
+}
+
+void report_spent_budget(RunningWarp& warp, u64 instructions) {
+  warp.fail(warp.finding(
+      Kind::hang,
+      fmt::format("no thread has ended in {} warp instructions, and {} is still running",
+                  instructions, warp.describe(first_lane(warp.live))),
+      "Check that this loop ends for every size and every thread."));
+}
+
+}  // namespace assay::emulator

@@ -1,0 +1,46 @@
+#include "harness/emulator/checkers/origins.h"
+
+#include "harness/emulator/modules.h"
+
+namespace assay::emulator {
+
+Origin Origins::intern(InstructionId instruction, std::string_view description,
+                       std::string_view advice, bool is_buffer) {
+  const auto found = known_.find(std::tuple(instruction, description));
+  if (found != known_.end()) return found->second;
+  if (entries_.size() >> (64 - kOffsetBits) != 0) return 0;
+  const Origin origin = Origin{entries_.size()} << kOffsetBits;
+  entries_.push_back({instruction, std::string(description), std::string(advice), is_buffer});
+  known_.emplace(std::tuple(instruction, std::string(description)), origin);
+  return origin;
+}
+
+Origin Origins::of(InstructionId instruction, std::string_view description,
+                   std::string_view advice) {
+  return intern(instruction, description, advice, false);
+}
+
+Origin Origins::unwritten(InstructionId instruction, const Buffer& buffer) {
+  return intern(instruction, buffer.name,
+                buffer.space == ptx::Space::shared
+                    ? "Shared memory starts with whatever an earlier block left there. Write every "
+                      "element that is read, and put a __syncthreads() between the two."
+                    : "Device memory does not start as zero. Write or cudaMemset it before it is "
+                      "read.",
+                true);
+}
+
+void Origins::explain(Origin origin, const Modules& modules, Finding& finding) const {
+  const std::size_t index = origin >> kOffsetBits;
+  if (index == 0 || index >= entries_.size()) return;
+  const Entry& entry = entries_[index];
+  const std::string what = entry.is_buffer ? entry.description + "+" +
+                                                 std::to_string(origin & low_bits(kOffsetBits)) +
+                                                 ", which nothing had written, read"
+                                           : entry.description + ",";
+  finding.details.push_back("The value comes from " + what + " at " +
+                            modules.place(entry.instruction) + ".");
+  finding.advice = entry.advice;
+}
+
+}  // namespace assay::emulator

@@ -1,0 +1,281 @@
+#include <utility>
+
+#include "harness/emulator/checkers/definedness.h"
+#include "harness/emulator/decode/builder.h"
+#include "harness/emulator/memory/layout.h"
+#include "harness/emulator/run/running_warp.h"
+#include "harness/model/error.h"
+
+namespace assay::emulator {
+namespace {
+
+using OperandKind = ptx::Operand::Kind;
+
+void do_nothing(Warp& /*warp*/, const Op& /*op*/) {}
+
+// Met only in a function that is called through a pointer: the rest are refused at launch.
+void refuse_when_run(Warp& warp, const Op& op) {
+  throw CannotRun(running(warp).program().refusals[op.mode].reason);
+}
+
+bool ends_block(const ptx::Instruction& instruction) {
+  const std::string& opcode = instruction.opcode;
+  return opcode == "bra" || opcode == "brx" || opcode == "call" || opcode == "ret" ||
+         opcode == "exit";
+}
+
+std::string refusal_text(const ptx::Module& module, const ptx::Instruction& instruction,
+                         const std::string& reason) {
+  std::string text =
+      "the emulator does not run " + std::string(module.text_of(instruction.mnemonic));
+  const ptx::SourceLine source = ptx::user_line(module, instruction);
+  if (!source.file.empty()) text += " (" + source.file + ":" + std::to_string(source.line) + ")";
+  return reason.empty() ? text : text + ": " + reason;
+}
+
+void link_blocks(std::vector<BasicBlock>& blocks, Program& program) {
+  std::vector<u32> starts;
+  std::size_t next = program.ops.size();
+  for (const BasicBlock& block : blocks) {
+    starts.push_back(static_cast<u32>(next));
+    next += block.size();
+  }
+  for (BasicBlock& block : blocks) {
+    retarget(block.back(), program, [&](u32 index) { return starts[index]; });
+    program.ops.insert(program.ops.end(), block.begin(), block.end());
+  }
+}
+
+}  // namespace
+
+FunctionBuilder::FunctionBuilder(ProgramBuilder& program_builder, u32 routine)
+    : parent(program_builder),
+      function(parent.module.functions[parent.program.routines[routine].function]),
+      routine_index_(routine),
+      routine_(parent.program.routines[routine]) {
+  for (const ptx::Register& declared : function.registers) {
+    new_register(declared.name, std::min(bits_of(declared.type), 64U));
+  }
+}
+
+void FunctionBuilder::build() {
+  lay_out_frame();
+  std::vector<BasicBlock> blocks = decode_blocks();
+  order_blocks(blocks, parent.program);
+  routine_.registers = allocate_rows(blocks, registers_, parent);
+  routine_.entry = static_cast<u32>(parent.program.ops.size());
+  link_blocks(blocks, parent.program);
+  parent.program.routines[routine_index_] = std::move(routine_);
+}
+
+Reg FunctionBuilder::new_register(std::string_view name, unsigned bits) {
+  if (registers_.size() >= kFirstVirtual) throw CannotRun("the kernel has too many registers");
+  registers_.push_back({name, static_cast<u8>(bits)});
+  return declared_register(static_cast<u32>(registers_.size() - 1));
+}
+
+Reg FunctionBuilder::declared_register(u32 index) const {
+  return {kFirstVirtual + index, registers_[index].bits};
+}
+
+Reg FunctionBuilder::upper_half(u32 index) {
+  Reg& half = upper_halves_[index];
+  if (!half) half = new_register(registers_[index].name, 64);
+  return half;
+}
+
+Reg FunctionBuilder::carry_flag() {
+  if (!carry_flag_) carry_flag_ = new_register(kCarryFlagName, 1);
+  return carry_flag_;
+}
+
+void FunctionBuilder::lay_out_kernel_parameters() {
+  u64 end = 0;
+  for (const ptx::Operand& parameter : function.parameters) {
+    if (parameter.kind != OperandKind::variable) continue;
+    const ptx::Variable& variable = parent.module.variables[parameter.index];
+    const u64 offset = round_up(end, variable.alignment);
+    end = offset + variable.bytes;
+    if (end > kMaxSegmentBytes) throw CannotRun(function.name + " has too many parameters");
+    kernel_parameters_[parameter.index] = static_cast<u32>(offset);
+    parent.program.info.parameters.push_back({offset, variable.bytes});
+  }
+}
+
+void FunctionBuilder::lay_out_frame() {
+  const auto place = [&](u32 index) {
+    const ptx::Variable& variable = parent.module.variables[index];
+    if (variable.space != ptx::Space::local && variable.space != ptx::Space::param) return;
+    u32& size =
+        variable.space == ptx::Space::local ? routine_.local_bytes : routine_.parameter_bytes;
+    const u64 offset = round_up(size, std::max(variable.alignment, 4U));
+    if (offset + variable.bytes > kMaxSegmentBytes) {
+      throw CannotRun(function.name + " needs more than 512 KiB of local memory a thread");
+    }
+    frame_offsets_[index] = static_cast<u32>(offset);
+    size = static_cast<u32>(offset + variable.bytes);
+  };
+  const auto place_all = [&](const std::vector<ptx::Operand>& operands) {
+    std::vector<ParameterSlot> slots;
+    for (const ptx::Operand& operand : operands) {
+      // A call with a register among its parameters is refused.
+      if (operand.kind != OperandKind::variable) continue;
+      place(operand.index);
+      slots.push_back(parameter_slot(operand));
+    }
+    return slots;
+  };
+  if (function.is_kernel) {
+    lay_out_kernel_parameters();
+  } else {
+    routine_.signature = {place_all(function.parameters), place_all(function.results)};
+  }
+  std::ranges::for_each(function.variables, place);
+}
+
+ParameterSlot FunctionBuilder::parameter_slot(const ptx::Operand& operand) const {
+  if (operand.kind != OperandKind::variable || !frame_offsets_.contains(operand.index) ||
+      parent.module.variables[operand.index].space != ptx::Space::param) {
+    throw Refused{"arguments and results must be .param variables"};
+  }
+  return {frame_offsets_.at(operand.index) / 4,
+          static_cast<u32>((parent.module.variables[operand.index].bytes + 3) / 4)};
+}
+
+std::optional<u32> FunctionBuilder::kernel_parameter(u32 variable) const {
+  const auto found = kernel_parameters_.find(variable);
+  return found == kernel_parameters_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::pair<ptx::Space, AddressOperand> FunctionBuilder::locate(u32 variable) {
+  const ptx::Variable& declared = parent.module.variables[variable];
+  const Reg zero = parent.constant(0, 64);
+  if (const auto offset = kernel_parameter(variable)) {
+    return {ptx::Space::param, {zero, kParameterWindow + *offset}};
+  }
+  if (const auto offset = frame_offsets_.find(variable); offset != frame_offsets_.end()) {
+    const u32 segment = segment_start(declared.space == ptx::Space::param ? 1 : 0);
+    return {ptx::Space::local,
+            {function.is_kernel ? zero : kFrameRegister, u64{segment} + offset->second}};
+  }
+  if (declared.space == ptx::Space::shared) {
+    return {ptx::Space::shared, {zero, parent.shared_variable(variable)}};
+  }
+  if (parent.addresses[variable] == 0) {
+    throw Refused{"nothing defines " + ptx::source_name(declared.name)};
+  }
+  return {declared.space, {zero, parent.addresses[variable]}};
+}
+
+u32 FunctionBuilder::call_target(u32 callee) {
+  return routine_.callees.emplace_back(parent.routine_for(callee));
+}
+
+std::vector<u32> FunctionBuilder::find_block_starts() const {
+  std::vector<u32> starts = {function.begin, function.end};
+  const auto add_label = [&](const ptx::Operand& operand) {
+    if (operand.kind == OperandKind::label) starts.push_back(operand.index);
+  };
+  for (u32 i = function.begin; i < function.end; ++i) {
+    const ptx::Instruction& instruction = parent.module.instructions[i];
+    if (!ends_block(instruction)) continue;
+    starts.push_back(i + 1);
+    for (const ptx::Operand& operand : instruction.operands) {
+      add_label(operand);
+      std::ranges::for_each(operand.elements, add_label);
+    }
+  }
+  std::ranges::sort(starts);
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  return starts;
+}
+
+void FunctionBuilder::decode_with_families(const ptx::Instruction& instruction) {
+  const auto [first, last] = instruction_set().opcodes.equal_range(instruction.opcode);
+  std::string reason;
+  for (auto family = first; family != last; ++family) {
+    pending_.clear();
+    try {
+      Decoder decoder(*this, instruction);
+      if (family->second(decoder) && decoder.all_taken()) return;
+    } catch (Refused& refused) {
+      if (reason.empty()) reason = std::move(refused.reason);
+    }
+  }
+  throw Refused{reason};
+}
+
+void FunctionBuilder::apply_guard(const ptx::Instruction& instruction) {
+  std::vector<Op> ops = std::exchange(pending_, {});
+  Decoder decoder(*this, instruction);
+  ptx::Operand predicate = *instruction.guard;
+  const bool negated = std::exchange(predicate.negated, false);
+  Reg guard = decoder.source(predicate, 1);
+  const auto writes_guard = [&](const Op& op) {
+    return std::ranges::any_of(op.out, [&](Reg out) { return out.row == guard.row; });
+  };
+  if (ops.size() > 1 && std::ranges::any_of(ops, writes_guard)) {
+    const Reg copy = decoder.temporary(1);
+    decoder.move(copy, guard);
+    guard = copy;
+  }
+  for (Op& op : ops) {
+    op.guard = guard;
+    op.guard_negated = negated;
+    pending_.push_back(op);
+  }
+}
+
+void FunctionBuilder::decode_instruction(u32 index, BasicBlock& block) {
+  const ptx::Instruction& instruction = parent.module.instructions[index];
+  try {
+    decode_with_families(instruction);
+    if (pending_.empty()) emit({.run = do_nothing});
+    if (instruction.guard) apply_guard(instruction);
+  } catch (const Refused& refused) {
+    std::vector<Refusal>& refusals = parent.program.refusals;
+    pending_ = {Op{.run = refuse_when_run, .mode = static_cast<u32>(refusals.size())}};
+    refusals.push_back(
+        {index, routine_index_, refusal_text(parent.module, instruction, refused.reason)});
+  }
+  pending_.front().begins_instruction = true;
+  const bool in_toolkit = !function.is_kernel && parent.is_in_toolkit(instruction);
+  for (Op& op : pending_) {
+    op.in_toolkit = in_toolkit;
+    op.instruction = parent.first_instruction + index;
+    for (std::size_t i = 0; i < op.out.size(); ++i) {
+      if (op.out[i].row < kFirstVirtual) continue;
+      const u32 written = op.out[i].row - kFirstVirtual;
+      if (written < function.registers.size() && op.out[i].bits > 1) op.visible_outputs |= 1U << i;
+    }
+    block.push_back(op);
+  }
+}
+
+std::vector<BasicBlock> FunctionBuilder::decode_blocks() {
+  const std::vector<u32> starts = find_block_starts();
+  // The first block is for what must run once, even if the code's first line is a loop's head.
+  const auto block_at = [&](u32 instruction) {
+    return static_cast<u32>(std::ranges::lower_bound(starts, instruction) - starts.begin()) + 1;
+  };
+  std::vector<BasicBlock> blocks;
+  blocks.push_back({Op{.flow = Op::Flow::jump,
+                       .instruction = parent.first_instruction + function.begin,
+                       .target = 1}});
+  for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
+    BasicBlock& block = blocks.emplace_back();
+    for (u32 index = starts[i]; index < starts[i + 1]; ++index) decode_instruction(index, block);
+    if (block.back().flow == Op::Flow::next) {
+      block.push_back({.flow = Op::Flow::jump,
+                       .in_toolkit = block.back().in_toolkit,
+                       .instruction = block.back().instruction,
+                       .target = starts[i + 1]});
+    }
+    block.back().otherwise = starts[i + 1];
+    retarget(block.back(), parent.program, block_at);
+  }
+  blocks.push_back({Op{.flow = Op::Flow::leave, .instruction = blocks.back().back().instruction}});
+  return blocks;
+}
+
+}  // namespace assay::emulator

@@ -1,0 +1,180 @@
+#include <utility>
+
+#include "harness/emulator/decode/builder.h"
+#include "harness/emulator/forms.h"
+#include "harness/emulator/memory/layout.h"
+#include "harness/model/error.h"
+
+namespace assay::emulator {
+namespace {
+
+constexpr u32 kReservedSharedBytes = 1024;
+
+Step step_of(const Op& op) {
+  return {op.guard ? nullptr : op.kernel,
+          op.out[0].row,
+          {op.in[0].row, op.in[1].row, op.in[2].row, op.in[3].row},
+          op.mode};
+}
+
+// Lanes with nothing left to do but end are run first, so that the others run unmasked.
+void mark_ways_out(std::span<Op> ops, u32 kernel_end) {
+  for (u32 i = kernel_end; i-- > 0;) {
+    Op& op = ops[i];
+    op.only_exits = !op.guard && (op.flow == Op::Flow::leave ||
+                                  (op.flow == Op::Flow::jump && ops[op.target].only_exits));
+  }
+}
+
+}  // namespace
+
+u32 ProgramBuilder::routine_for(u32 function) {
+  const auto [entry, is_new] =
+      program.routine_of_function.try_emplace(function, program.routines.size());
+  if (is_new) program.routines.push_back({.function = function});
+  return entry->second;
+}
+
+void ProgramBuilder::add(u32 function) {
+  if (program.shared_arrays.empty()) add_shared_array("dynamic shared memory", 0, 1);
+  routine_for(function);
+  for (; decoded_ < program.routines.size(); ++decoded_) {
+    FunctionBuilder(*this, static_cast<u32>(decoded_)).build();
+  }
+}
+
+void ProgramBuilder::add_functions_with_addresses() {
+  if (std::exchange(added_addressed_functions_, true)) return;
+  const auto consider = [&](const ptx::Operand& operand) {
+    if (operand.kind != ptx::Operand::Kind::function) return;
+    const ptx::Function& function = module.functions[operand.index];
+    if (function.has_body && !function.is_kernel) routine_for(operand.index);
+  };
+  for (const ptx::Variable& variable : module.variables) {
+    for (const ptx::Relocation& relocation : variable.relocations) consider(relocation.target);
+  }
+  for (const ptx::Instruction& instruction : module.instructions) {
+    if (instruction.opcode != "call") std::ranges::for_each(instruction.operands, consider);
+  }
+}
+
+Reg ProgramBuilder::new_row(unsigned bits) {
+  const u32 row = std::exchange(program.rows, program.rows + (bits == 64 ? 2 : 1));
+  if (program.rows >= kFirstVirtual) throw CannotRun("the kernel has too many registers");
+  return {row, bits};
+}
+
+Reg ProgramBuilder::constant(u64 value, unsigned bits) {
+  value &= low_bits(bits);
+  if (value == 0) return {0, bits};
+  const auto [entry, is_new] = constant_rows_.try_emplace({value, bits == 64});
+  if (is_new) {
+    const Reg reg = new_row(bits == 64 ? 64 : 32);
+    program.constants.emplace_back(reg, value);
+    entry->second = reg.row;
+  }
+  return {entry->second, bits};
+}
+
+Reg ProgramBuilder::special(Special which) {
+  for (const auto& [reg, known] : program.specials) {
+    if (known == which) return reg;
+  }
+  return program.specials.emplace_back(new_row(32), which).first;
+}
+
+u32 ProgramBuilder::add_shared_array(std::string name, u64 bytes, u32 alignment) {
+  const auto id = static_cast<u32>(program.shared_arrays.size());
+  if (id >= kMaxSegments || bytes > kMaxSegmentBytes) throw Refused{"too much shared memory"};
+  const u64 offset = round_up(program.shared_bytes, alignment);
+  program.shared_arrays.push_back({std::move(name), ptx::Space::shared, id, offset, bytes});
+  program.shared_bytes = static_cast<u32>(offset + bytes);
+  return shared_address(program.shared_arrays.back());
+}
+
+u32 ProgramBuilder::shared_variable(u32 variable) {
+  if (const auto known = shared_addresses_.find(variable); known != shared_addresses_.end()) {
+    return known->second;
+  }
+  const ptx::Variable& declared = module.variables[variable];
+  std::string name = ptx::source_name(declared.name);
+  if (declared.is_extern) {
+    program.shared_arrays.front().name = std::move(name);
+    return shared_addresses_[variable] = shared_address(program.shared_arrays.front());
+  }
+  const u32 address = add_shared_array(std::move(name), declared.bytes, declared.alignment);
+  program.info.static_shared_bytes += static_cast<u32>(declared.bytes);
+  return shared_addresses_[variable] = address;
+}
+
+u32 ProgramBuilder::reserved_shared_memory() {
+  if (!program.reserved_array) {
+    program.reserved_array = program.shared_arrays.size();
+    add_shared_array("reserved shared memory", kReservedSharedBytes, 16);
+  }
+  return shared_address(program.shared_arrays[*program.reserved_array]);
+}
+
+bool ProgramBuilder::is_in_toolkit(const ptx::Instruction& instruction) {
+  for (auto index = instruction.location; index; index = module.locations[*index].inlined_at) {
+    const u32 file = module.locations[*index].file;
+    const auto [known, is_new] = is_toolkit_file_.try_emplace(file, true);
+    if (is_new && module.files.contains(file)) {
+      known->second = ptx::is_toolkit_file(module.files.at(file));
+    }
+    if (!known->second) return false;
+  }
+  return true;
+}
+
+Program ProgramBuilder::finish() {
+  const ptx::Function& kernel = module.functions[program.routines.front().function];
+  program.name = ptx::source_name(kernel.name);
+  program.uses_clusters = kernel.uses_clusters;
+  program.shared_bytes = static_cast<u32>(round_up(program.shared_bytes, 16));
+  program.shared_arrays.front().address = program.shared_bytes;
+  program.info.local_bytes = program.routines.front().local_bytes;
+  if (kernel.max_threads != 0) program.info.max_threads = std::min(kernel.max_threads, 1024U);
+  for (const ptx::Variable& variable : module.variables) {
+    if (variable.space != ptx::Space::constant) continue;
+    program.info.constant_bytes += static_cast<u32>(variable.bytes);
+  }
+  mark_ways_out(program.ops, program.routines.size() > 1 ? program.routines[1].entry
+                                                         : static_cast<u32>(program.ops.size()));
+  program.steps.reserve(program.ops.size());
+  for (const Op& op : program.ops) program.steps.push_back(step_of(op));
+  return std::move(program);
+}
+
+Program build_program(const ptx::Module& module, InstructionId first_instruction,
+                      std::span<const Address> addresses, u32 kernel) {
+  ProgramBuilder builder(module, first_instruction, addresses);
+  builder.add(kernel);
+  return builder.finish();
+}
+
+std::vector<std::string> supported_opcodes() {
+  std::vector<std::string> opcodes;
+  for (const auto& [opcode, decode] : instruction_set().opcodes) {
+    if (opcodes.empty() || opcodes.back() != opcode) opcodes.push_back(opcode);
+  }
+  return opcodes;
+}
+
+std::vector<std::optional<std::string>> refusals(const ptx::Module& module) {
+  std::vector<std::optional<std::string>> reasons(module.instructions.size());
+  std::vector<Address> addresses;
+  for (const ptx::Variable& variable : module.variables) {
+    addresses.push_back(variable.is_extern ? 0 : kGlobalBegin);
+  }
+  for (u32 function = 0; function < module.functions.size(); ++function) {
+    if (!module.functions[function].has_body) continue;
+    Program program = build_program(module, 0, addresses, function);
+    for (Refusal& refusal : program.refusals) {
+      reasons[refusal.instruction] = std::move(refusal.reason);
+    }
+  }
+  return reasons;
+}
+
+}  // namespace assay::emulator

@@ -1,0 +1,318 @@
+#include <cstring>
+
+#include "harness/emulator/checkers/bounds.h"
+#include "harness/emulator/decode/builder.h"
+#include "harness/emulator/instructions/conversions.h"
+#include "harness/emulator/instructions/families.h"
+#include "harness/emulator/instructions/integer_types.h"
+#include "harness/emulator/run/grid.h"
+
+// The first input of a load or store is its base address, and the rest are what it stores. Its
+// mode is an Access and its immediate the offset.
+namespace assay::emulator {
+namespace transfers {
+namespace {
+
+// Turns each lane's words into a row for each word, and back.
+template <unsigned Words>
+[[gnu::always_inline]] inline void to_rows(const u8* __restrict bytes, Row* __restrict rows) {
+  std::array<u32, std::size_t{kLanes} * Words> words;
+  std::memcpy(words.data(), bytes, sizeof words);
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma GCC unroll 8
+    for (unsigned word = 0; word < Words; ++word) rows[word][lane] = words[lane * Words + word];
+  }
+}
+
+template <unsigned Words>
+[[gnu::always_inline]] inline void from_rows(const Row* __restrict rows, u8* __restrict bytes) {
+  std::array<u32, std::size_t{kLanes} * Words> words;
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma GCC unroll 8
+    for (unsigned word = 0; word < Words; ++word) words[lane * Words + word] = rows[word][lane];
+  }
+  std::memcpy(bytes, words.data(), sizeof words);
+}
+
+// By the logarithm of the number of words.
+const std::array kToRows = {Clones<to_rows<1>>::up_to_avx2(), Clones<to_rows<2>>::up_to_avx2(),
+                            Clones<to_rows<4>>::up_to_avx2(), &Clones<to_rows<8>>::baseline};
+const std::array kFromRows = {Clones<from_rows<1>>::up_to_avx2(),
+                              Clones<from_rows<2>>::up_to_avx2(),
+                              Clones<from_rows<4>>::up_to_avx2(), &Clones<from_rows<8>>::baseline};
+
+using WordRows = std::array<Row, kMaxAccessBytes / 4>;
+
+// For outputs that are whole words and have no bits to extend.
+void write_outputs(RunningWarp& warp, const Op& op, const Row* words) {
+  for (const Reg out : op.out) {
+    warp.write_row(out.row, *words++);
+    if (out.wide()) warp.write_row(out.row + 1, *words++);
+    warp.registers.tainted()[out.row] &= ~warp.lanes;
+  }
+}
+
+// Returns the lanes in which an input may be undefined.
+LaneMask read_inputs(const Warp& warp, const Op& op, Row* words) {
+  LaneMask tainted = 0;
+  for (const Reg in : std::span(op.in).subspan(1)) {
+    *words++ = warp.registers.rows()[in.row];
+    if (in.wide()) *words++ = warp.registers.rows()[in.row + 1];
+    tainted |= warp.registers.tainted(in.row);
+  }
+  return tainted & warp.lanes;
+}
+
+Value extended(Value value, unsigned bits, bool is_signed) {
+  if (!is_signed) return value;
+  return {static_cast<u64>(sign_extend(value.bits, bits)),
+          static_cast<u64>(sign_extend(value.undefined, bits)), value.origin};
+}
+
+template <class Element>
+void write_narrow_outputs(RunningWarp& warp, const Op& op, const Packet& packet, unsigned size) {
+  for (std::size_t i = 0; i < op.out.size(); ++i) {
+    Row low, high;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      Element element;
+      std::memcpy(&element, &packet.bytes[lane * size + i * sizeof element], sizeof element);
+      low[lane] = static_cast<u32>(s64{element});
+    }
+    warp.write_row(op.out[i].row, low);
+    warp.registers.tainted()[op.out[i].row] &= ~warp.lanes;
+    if (!op.out[i].wide()) continue;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      high[lane] = std::is_signed_v<Element> ? 0 - (low[lane] >> 31) : 0;
+    }
+    warp.write_row(op.out[i].row + 1, high);
+  }
+}
+
+bool has_whole_outputs(const Op& op) {
+  return op.result_bits >= 32 &&
+         std::ranges::all_of(op.out, [&](Reg out) { return out.bits == op.result_bits; });
+}
+
+// The first word of an access to local memory that is in bounds, aligned, and at the same place in
+// every lane.
+std::optional<u32> uniform_local_word(RunningWarp& warp, const Op& op, Access access) {
+  const Reg base = op.in[0];
+  const Row* rows = warp.registers.rows() + base.row;
+  const Address first = warp.bits(base, first_lane(warp.lanes));
+  const Address address = first + op.immediate;
+  const bool is_generic = access.space == ptx::Space::generic;
+  if (is_generic ? !in_window(address, kLocalWindow) : access.space != ptx::Space::local) return {};
+  LaneMask same =
+      lanes_equal_to(rows[0], static_cast<u32>(first)) & ~warp.registers.tainted(base.row);
+  if (is_generic && base.wide()) same &= lanes_equal_to(rows[1], static_cast<u32>(first >> 32));
+  const auto part = find_frame_part(*warp.at.context, static_cast<u32>(address));
+  if ((warp.lanes & ~same) != 0 || !part || address % access.size != 0) return {};
+  const u32 offset = static_cast<u32>(address) - part->start;
+  if (u64{offset} + access.size > part->bytes) return {};
+  return part->first_word + offset / 4;
+}
+
+bool load_local_rows(RunningWarp& warp, const Op& op, Access access) {
+  const std::optional<u32> first = uniform_local_word(warp, op, access);
+  if (!first) return false;
+  for (u32 i = 0; i < access.size / 4U; ++i) {
+    if (!warp.local.defined(*first + i, warp.lanes)) return false;
+  }
+  write_outputs(warp, op, &warp.local.row(*first));
+  return true;
+}
+
+void run_load(Warp& plain_warp, const Op& op) {
+  RunningWarp& warp = running(plain_warp);
+  const auto access = std::bit_cast<Access>(op.mode);
+  const bool is_whole = has_whole_outputs(op);
+  if (is_whole && load_local_rows(warp, op, access)) return;
+  Addresses addresses;
+  Packet packet;
+  load(warp, access, compute_addresses(warp, op.in[0], op.immediate, addresses), addresses, packet);
+  const unsigned bytes = op.result_bits / 8;
+  if (is_whole) {
+    WordRows words;
+    kToRows[std::countr_zero(access.size / 4U)](packet.bytes.data(), words.data());
+    write_outputs(warp, op, words.data());
+  } else if (bytes == 1) {
+    (op.signed_result ? write_narrow_outputs<s8> : write_narrow_outputs<u8>)(warp, op, packet,
+                                                                             access.size);
+  } else if (bytes == 2) {
+    (op.signed_result ? write_narrow_outputs<s16> : write_narrow_outputs<u16>)(warp, op, packet,
+                                                                               access.size);
+  } else {
+    (op.signed_result ? write_narrow_outputs<s32> : write_narrow_outputs<u32>)(warp, op, packet,
+                                                                               access.size);
+  }
+  for (const unsigned lane : EachLane(packet.tainted)) {
+    for (unsigned i = 0; i < op.out.size(); ++i) {
+      const Value value = packet.get(access.size, lane, i * bytes, bytes);
+      warp.set(op.out[i], lane, extended(value, op.result_bits, op.signed_result));
+    }
+  }
+}
+
+void run_store(Warp& plain_warp, const Op& op) {
+  RunningWarp& warp = running(plain_warp);
+  const auto access = std::bit_cast<Access>(op.mode);
+  const unsigned bytes = op.in[1].bits / 8;
+  Packet packet;
+  LaneMask one_by_one = warp.lanes;
+  if (bytes >= 4) {
+    WordRows words;
+    one_by_one = read_inputs(warp, op, words.data());
+    if (const auto first = one_by_one == 0 ? uniform_local_word(warp, op, access) : std::nullopt) {
+      for (u32 i = 0; i < access.size / 4U; ++i)
+        warp.local.set_row(*first + i, words[i], warp.lanes);
+      return;
+    }
+    kFromRows[std::countr_zero(access.size / 4U)](words.data(), packet.bytes.data());
+  }
+  for (const unsigned lane : EachLane(one_by_one)) {
+    for (unsigned i = 0; i + 1 < op.in.size(); ++i) {
+      packet.set(access.size, lane, i * bytes, bytes, warp.get(op.in[i + 1], lane));
+    }
+  }
+  Addresses addresses;
+  store(warp, access, compute_addresses(warp, op.in[0], op.immediate, addresses), addresses,
+        packet);
+}
+
+// A load of parameters or constants from one fixed address.
+void run_fixed_load(Warp& plain_warp, const Op& op) {
+  RunningWarp& warp = running(plain_warp);
+  const auto access = std::bit_cast<Access>(op.mode);
+  const Region* region = warp.grid().region_at(op.immediate, warp.at.pc);
+  if (region == nullptr || !region->holds(op.immediate, access.size) ||
+      region->buffer.space != access.space ||
+      region->run_length(op.immediate - region->start, access.size, true) != access.size) {
+    return run_load(warp, op);
+  }
+  const u8* bytes = region->data() + (op.immediate - region->start);
+  for (const Reg out : op.out) {
+    Value value;
+    std::memcpy(&value.bits, bytes, op.result_bits / 8);
+    bytes += op.result_bits / 8;
+    warp.registers.fill(out, warp.lanes, extended(value, op.result_bits, op.signed_result).bits);
+  }
+}
+
+// Takes what loads and stores have in common. `element` gets the type of one element.
+Access take_access(Decoder& d, ptx::Type& element) {
+  Access access{.space = take_space(d)};
+  if (const auto order = take_order(d)) {
+    access.order = *order;
+    access.scope = take_scope(d).value_or(Scope::system);
+    d.take("mmio");
+  } else if (d.take("volatile")) {
+    access.order = Order::is_volatile;
+  } else if (d.take_one_of({"cg", "cv"})) {
+    access.order = Order::cached_globally;
+  }
+  d.take("weak");
+  d.take_one_of({"ca", "cs", "lu", "wb", "wt"});
+  d.take_all_starting_with("L1::");
+  d.take_all_starting_with("L2::");
+  const auto vector = d.take_one_of({"v2", "v4", "v8"});
+  element = d.take_type();
+  const unsigned size = element.bytes << (vector ? *vector + 1 : 0);
+  if (size > kMaxAccessBytes || bits_of(element) == 1) d.refuse();
+  access.size = static_cast<u8>(size);
+  return access;
+}
+
+Op transfer_op(Decoder& d, Access& access, const ptx::Operand& address) {
+  const AddressOperand place = d.address(address, access.space);
+  const ptx::Operand& base = address.elements.front();
+  if (access.space == ptx::Space::param && base.kind == ptx::Operand::Kind::variable) {
+    access.space = d.builder().locate(base.index).first;
+  }
+  return {.in = {place.base}, .mode = std::bit_cast<u32>(access), .immediate = place.offset};
+}
+
+bool decode_ld(Decoder& d) {
+  ptx::Type type;
+  Access access = take_access(d, type);
+  access.non_coherent = d.take("nc") || d.instruction().opcode == "ldu";
+  if (access.non_coherent) access.order = Order::weak;
+  Op op = transfer_op(d, access, d.operand(1));
+  const bool is_read_only =
+      access.space == ptx::Space::param || access.space == ptx::Space::constant;
+  const bool is_fixed = is_read_only && op.in[0].row == 0 && op.immediate % access.size == 0;
+  op.run = is_fixed ? run_fixed_load : run_load;
+  op.out = destination_elements(d, d.operand(0), bits_of(type));
+  op.result_bits = static_cast<u8>(std::min(bits_of(type), 64U));
+  op.signed_result = type.is_signed();
+  d.emit(op);
+  return op.out.size() * op.result_bits / 8 == access.size;
+}
+
+bool decode_st(Decoder& d) {
+  ptx::Type type;
+  Access access = take_access(d, type);
+  Op op = transfer_op(d, access, d.operand(0));
+  op.run = run_store;
+  for (const Reg in : source_elements(d, d.operand(1), bits_of(type))) op.in.push_back(in);
+  d.emit(op);
+  return (op.in.size() - 1) * op.in[1].bits / 8 == access.size;
+}
+
+// These change only how fast memory is.
+bool decode_hint(Decoder& d) {
+  take_space(d);
+  d.take_all_starting_with("L1");
+  d.take_all_starting_with("L2");
+  return true;
+}
+
+bool decode_createpolicy(Decoder& d) {
+  d.take_all_starting_with("");
+  d.move(d.destination(0), d.constant(0, 64));
+  return true;
+}
+
+}  // namespace
+}  // namespace transfers
+
+Op local_transfer(AddressOperand place, Reg reg, bool stores) {
+  const Access access{.space = ptx::Space::local, .size = static_cast<u8>(reg.bits / 8)};
+  Op op{.run = stores ? transfers::run_store : transfers::run_load,
+        .in = {place.base},
+        .mode = std::bit_cast<u32>(access),
+        .immediate = place.offset,
+        .result_bits = static_cast<u8>(reg.bits)};
+  stores ? op.in.push_back(reg) : op.out.push_back(reg);
+  return op;
+}
+
+ptx::Space take_space(Decoder& decoder) {
+  if (decoder.take("global")) return ptx::Space::global;
+  if (decoder.take_one_of({"shared", "shared::cta"})) return ptx::Space::shared;
+  if (decoder.take_one_of({"param", "param::entry", "param::func"})) return ptx::Space::param;
+  if (decoder.take("local")) return ptx::Space::local;
+  return decoder.take("const") ? ptx::Space::constant : ptx::Space::generic;
+}
+
+std::optional<Order> take_order(Decoder& decoder) {
+  constexpr std::array kOrders = {Order::relaxed, Order::acquire, Order::release,
+                                  Order::acquire_release};
+  const auto index = decoder.take_one_of({"relaxed", "acquire", "release", "acq_rel"});
+  return index ? std::optional(kOrders[*index]) : std::nullopt;
+}
+
+std::optional<Scope> take_scope(Decoder& decoder) {
+  const auto index = decoder.take_one_of({"cta", "gpu", "sys"});
+  return index ? std::optional(static_cast<Scope>(*index)) : std::nullopt;
+}
+
+void add_memory_family(InstructionSet& set) {
+  set.add("ld", transfers::decode_ld);
+  set.add("ldu", transfers::decode_ld);
+  set.add("st", transfers::decode_st);
+  set.add("prefetch", transfers::decode_hint);
+  set.add("prefetchu", transfers::decode_hint);
+  set.add("createpolicy", transfers::decode_createpolicy);
+}
+
+}  // namespace assay::emulator

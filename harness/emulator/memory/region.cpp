@@ -1,0 +1,170 @@
+#include "harness/emulator/memory/region.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace assay::emulator {
+namespace {
+
+constexpr u64 kFillChunk = u64{64} << 10;
+constexpr u64 kSmallestLazyFill = u64{1} << 20;
+
+}  // namespace
+
+Region::Region(Buffer description, Address start_address, u8* host_memory)
+    : buffer(std::move(description)),
+      start(start_address),
+      on_host(host_memory != nullptr),
+      own_(on_host ? 0 : buffer.size),
+      defined_(buffer.size / 8 + 32),
+      data_(on_host ? host_memory : own_.data()),
+      bias_(start % 64) {
+  if (on_host) define_all();
+}
+
+void Region::release() {
+  own_ = {};
+  defined_ = {};
+  data_ = nullptr;
+  details_.clear();
+  pending_fills_ = std::vector<s16>();
+}
+
+u64 Region::run_length(u64 offset, u64 limit, bool defined) const {
+  static_assert(std::endian::native == std::endian::little);
+  u64 length = 0;
+  while (length < limit) {
+    const u64 bit = offset + bias_ + length;
+    u64 word;
+    std::memcpy(&word, defined_.data() + bit / 64 * 8, sizeof word);
+    const u64 others = (defined ? ~word : word) >> bit % 64;
+    if (others != 0) return std::min<u64>(limit, length + std::countr_zero(others));
+    length += 64 - bit % 64;
+  }
+  return limit;
+}
+
+void Region::mark(u64 offset, u64 count, bool defined) {
+  u64 bit = offset + bias_;
+  const u64 end = bit + count;
+  const auto mark_within_byte = [&](u64 stop) {
+    const auto mask = static_cast<u8>(low_bits(stop - bit) << bit % 8);
+    u8& byte = defined_.data()[bit / 8];
+    byte = defined ? byte | mask : byte & ~mask;
+    bit = stop;
+  };
+  if (bit % 8 != 0) mark_within_byte(std::min(end, (bit | 7) + 1));
+  const u64 whole_bytes = (end - bit) / 8;
+  if (defined) {
+    std::memset(defined_.data() + bit / 8, 0xff, whole_bytes);
+  } else {
+    defined_.clear(bit / 8, whole_bytes);
+  }
+  bit += 8 * whole_bytes;
+  if (bit < end) mark_within_byte(end);
+}
+
+void Region::define_all() {
+  mark(0, buffer.size, true);
+  details_.clear();
+}
+
+void Region::drop_details(u64 offset, u64 count) {
+  const u64 end = offset + count;
+  for (u64 at = offset; at < end && !details_.empty();) {
+    const u64 length = std::min(end - at, kDetailBytes - at % kDetailBytes);
+    const auto page = details_.find(at / kDetailBytes);
+    if (page != details_.end()) std::fill_n(&page->second.undefined[at % kDetailBytes], length, 0);
+    at += length;
+  }
+}
+
+void Region::forget(u64 offset, u64 count) {
+  settle(offset, count);
+  mark(offset, count, false);
+  drop_details(offset, count);
+}
+
+void Region::mark_undefined(u64 offset, u8 bits, const UndefinedStore& store) {
+  settle(offset, 1);
+  mark(offset, 1, false);
+  Details& page = details_[offset / kDetailBytes];
+  page.undefined[offset % kDetailBytes] = bits;
+  page.stores[offset % kDetailBytes / 4] = store;
+}
+
+Region::Byte Region::inspect(u64 offset, u8 poison) {
+  settle(offset, 1);
+  if (surely_defined<1>(offset)) return {data_[offset]};
+  const auto page = details_.find(offset / kDetailBytes);
+  const u64 place = offset % kDetailBytes;
+  if (page == details_.end() || page->second.undefined[place] == 0) return {poison, 0xff};
+  return {data_[offset], page->second.undefined[place], &page->second.stores[place / 4]};
+}
+
+void Region::write(u64 offset, ByteView bytes) {
+  if (bytes.empty()) return;
+  std::memmove(data_ + offset, bytes.data(), bytes.size());
+  mark(offset, bytes.size(), true);
+}
+
+void Region::read(u64 offset, std::span<u8> bytes, u8 poison) {
+  settle(offset, bytes.size());
+  for (u64 done = 0; done < bytes.size();) {
+    const u64 defined = run_length(offset + done, bytes.size() - done, true);
+    std::memmove(bytes.data() + done, data_ + offset + done, defined);
+    done += defined;
+    const u64 end = done + run_length(offset + done, bytes.size() - done, false);
+    for (; done < end; ++done) {
+      bytes[done] = details_.empty() ? poison : inspect(offset + done, poison).value;
+    }
+  }
+}
+
+void Region::fill(u64 offset, u64 count, u8 value) {
+  const auto fill_now = [&](u64 begin, u64 end) {
+    std::memset(data_ + begin, value, end - begin);
+    mark(begin, end - begin, true);
+  };
+  if (count < kSmallestLazyFill || on_host) return fill_now(offset, offset + count);
+  const u64 first = (offset + kFillChunk - 1) / kFillChunk;
+  const u64 last = (offset + count) / kFillChunk;
+  fill_now(offset, first * kFillChunk);
+  fill_now(last * kFillChunk, offset + count);
+  mark(first * kFillChunk, (last - first) * kFillChunk, false);
+  pending_fills_.resize(buffer.size / kFillChunk + 1, -1);
+  std::fill_n(&pending_fills_[first], last - first, value);
+}
+
+void Region::settle(u64 offset, u64 count) {
+  if (pending_fills_.empty() || count == 0) return;
+  for (u64 chunk = offset / kFillChunk; chunk <= (offset + count - 1) / kFillChunk; ++chunk) {
+    const s16 value = std::exchange(pending_fills_[chunk], -1);
+    if (value < 0) continue;
+    const u64 end = (chunk + 1) * kFillChunk;
+    for (u64 at = chunk * kFillChunk; at < end; at += run_length(at, end - at, true)) {
+      const u64 length = run_length(at, end - at, false);
+      std::memset(data_ + at, value, length);
+      mark(at, length, true);
+    }
+  }
+}
+
+void Region::copy_from(Region& source, u64 source_offset, u64 offset, u64 count) {
+  source.settle(source_offset, count);
+  for (u64 done = 0; done < count;) {
+    const u64 defined = source.run_length(source_offset + done, count - done, true);
+    write(offset + done, {source.data_ + source_offset + done, defined});
+    done += defined;
+    const u64 end = done + source.run_length(source_offset + done, count - done, false);
+    forget(offset + done, end - done);
+    for (; done < end && source.has_undefined_stores(); ++done) {
+      const Byte byte = source.inspect(source_offset + done, 0);
+      data_[offset + done] = byte.value;
+      if (byte.store != nullptr) mark_undefined(offset + done, byte.undefined, *byte.store);
+    }
+    done = end;
+  }
+}
+
+}  // namespace assay::emulator

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "harness/emulator/lanes.h"
+#include "harness/emulator/memory/lazy_array.h"
+
+namespace assay::emulator {
+
+// The store that left undefined bits in a word.
+struct UndefinedStore {
+  Origin origin = 0;
+  InstructionId instruction = 0;
+  u32 thread = 0;
+  u64 block = 0;
+};
+
+// The bytes of a buffer, and which are defined. One bit a byte answers that; the rare bytes that a
+// kernel stored with undefined bits have their details in pages on the side.
+class Region {
+ public:
+  struct Byte {
+    u8 value = 0;
+    u8 undefined = 0;
+    const UndefinedStore* store = nullptr;  // null if it is defined, or was never written
+  };
+
+  // `start` is its generic address. Without `host_memory` it has its own, which starts undefined.
+  Region(Buffer description, Address start, u8* host_memory = nullptr);
+
+  const Buffer buffer;
+  const Address start;
+  const bool on_host;
+
+  u8* data() const { return data_; }
+  bool live() const { return data_ != nullptr; }
+  bool holds(Address address, u64 size) const {
+    return address - start < buffer.size && size <= buffer.size - (address - start);
+  }
+  void release();
+
+  // These two are for one aligned access. A false answer may still be wrong: ask inspect().
+  template <unsigned Size>
+  bool surely_defined(u64 offset) const {
+    const u64 bit = offset + bias_;
+    Bits<Size> bits;
+    std::memcpy(&bits, defined_.data() + bit / 8, sizeof bits);
+    return (bits >> shift<Size>(bit) & low_bits(Size)) == low_bits(Size);
+  }
+
+  template <unsigned Size>
+  void mark_defined(u64 offset) {
+    const u64 bit = offset + bias_;
+    if constexpr (Size < 8) {
+      defined_.data()[bit / 8] |= low_bits(Size) << bit % 8;
+    } else {
+      std::memset(defined_.data() + bit / 8, 0xff, Size / 8);
+    }
+  }
+
+  // The length of the run of bytes from `offset` that are, or are not, surely defined.
+  u64 run_length(u64 offset, u64 limit, bool defined) const;
+  void mark_defined(u64 offset, u64 count) { mark(offset, count, true); }
+  // As if nothing had ever written there.
+  void forget(u64 offset, u64 count);
+  void mark_undefined(u64 offset, u8 bits, const UndefinedStore& store);
+  // A byte that was never written reads as `poison`.
+  Byte inspect(u64 offset, u8 poison);
+
+  void write(u64 offset, ByteView bytes);
+  void read(u64 offset, std::span<u8> bytes, u8 poison);
+  void fill(u64 offset, u64 count, u8 value);
+  void copy_from(Region& source, u64 source_offset, u64 offset, u64 count);
+  // Carries out the fills that were put off in a range.
+  void settle(u64 offset, u64 count);
+  bool has_undefined_stores() const { return !details_.empty(); }
+  void define_all();
+
+ private:
+  template <unsigned Size>
+  using Bits = std::conditional_t<Size <= 8, u8, std::conditional_t<Size == 16, u16, u32>>;
+  template <unsigned Size>
+  static constexpr unsigned shift(u64 bit) {
+    return Size < 8 ? bit % 8 : 0;
+  }
+
+  static constexpr u64 kDetailBytes = 256;
+  struct Details {
+    std::array<u8, kDetailBytes> undefined{};  // 0 in a byte that was never written
+    std::array<UndefinedStore, kDetailBytes / 4> stores;
+  };
+
+  void mark(u64 offset, u64 count, bool defined);
+  void drop_details(u64 offset, u64 count);
+
+  LazyBytes own_, defined_;
+  u8* data_;
+  u64 bias_;  // makes an aligned address an aligned place in `defined_`
+  std::unordered_map<u64, Details> details_;
+  // By chunk: a value that its unwritten bytes hold, or -1. A huge memset must not back its pages.
+  std::vector<s16> pending_fills_;
+};
+
+}  // namespace assay::emulator

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "harness/emulator/run/running_warp.h"
+
+namespace assay::emulator {
+
+inline constexpr unsigned kBarriers = 16;
+
+// How a barrier instruction behaves; its Op::mode.
+struct BarrierForm {
+  enum class Action : u8 { sync, arrive, count, all, any };
+  Action action = Action::sync;
+  bool aligned = true;  // every thread must reach this very instruction
+  u16 unused = 0;
+};
+
+struct Barrier {
+  struct Arrival {
+    RunningWarp* warp = nullptr;
+    LaneMask lanes = 0;
+    Position at;
+    BarrierForm form;
+  };
+  std::vector<Arrival> arrivals;
+  std::array<LaneMask, 32> arrived{};  // by warp
+  u32 threads = 0;                     // 0: the whole block
+};
+
+struct Block {
+  BlockId id;
+  std::vector<std::unique_ptr<RunningWarp>> warps;
+  std::vector<std::unique_ptr<Region>> shared;  // as Program::shared_arrays
+  std::array<Barrier, kBarriers> barriers;
+  std::vector<LaneMask> exited;  // by warp
+  std::list<std::any> states;    // of instruction families
+  u32 live_warps = 0;
+  bool abandoned = false;  // a sampled block came to depend on one that never ran
+};
+
+// The handler of bar and barrier. Its inputs are the barrier, the thread count and the predicate.
+void arrive_at_barrier(Warp& warp, const Op& op);
+// Threads have ended, so a barrier may have all that it can wait for.
+void release_barriers(Block& block);
+
+}  // namespace assay::emulator

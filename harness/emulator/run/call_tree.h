@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+
+#include "harness/emulator/decode/program.h"
+
+namespace assay::emulator {
+
+// One chain of calls. Lanes in the same context have stacks of the same shape.
+struct Context {
+  Context* parent = nullptr;
+  const Routine* routine = nullptr;
+  u32 call = 0;  // the parent's op
+  u32 depth = 0;
+  u32 first_word = 0;     // of its frame
+  bool reenters = false;  // an outer context runs the same routine, in the same registers
+  std::optional<InstructionId> user_call;  // the innermost call that is in a user's file
+  std::map<std::pair<u32, const Routine*>, std::unique_ptr<Context>> children;
+};
+
+struct Position {
+  Context* context = nullptr;
+  u32 pc = 0;
+  bool operator==(const Position&) const = default;
+};
+
+// Whether lanes at `a` should run before those at `b`, so that they may catch up.
+bool runs_before(Position a, Position b);
+
+class CallTree {
+ public:
+  explicit CallTree(const Program& program) : program_(program) {
+    root_.routine = &program.routines.front();
+  }
+
+  Context* root() { return &root_; }
+  Context* enter(Position call, const Routine& callee);
+  // Whether the code leads from `from` to `to`, and from there never back.
+  bool leads_only_onward(Position from, Position to);
+
+ private:
+  bool reaches(u32 from, u32 to);
+
+  const Program& program_;
+  Context root_;
+  std::unordered_map<u64, bool> reaches_;
+};
+
+}  // namespace assay::emulator

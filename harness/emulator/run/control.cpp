@@ -1,0 +1,162 @@
+#include <fmt/format.h>
+
+#include "harness/emulator/checkers/hangs.h"
+#include "harness/emulator/run/grid.h"
+#include "harness/emulator/run/meetings.h"
+
+namespace assay::emulator {
+namespace {
+
+constexpr u32 kMaxCallDepth = 1024;
+constexpr u32 kMaxStackWords = kMaxSegmentBytes / 4;
+
+u32 frame_register_value(const Context& context) { return 2 * context.depth << kSegmentBits; }
+
+void copy_parameters(LocalMemory& local, LaneMask lanes, std::span<const ParameterSlot> to,
+                     const Context& to_frame, std::span<const ParameterSlot> from,
+                     const Context& from_frame) {
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    for (u32 word = 0; word < to[i].words; ++word) {
+      local.copy(to_frame.first_word + to[i].word + word,
+                 from_frame.first_word + from[i].word + word, lanes);
+    }
+  }
+}
+
+}  // namespace
+
+void RunningWarp::send(LaneMask leaving, Position to) {
+  if (leaving == 0) return;
+  if (leaving == strand().lanes) {
+    strand().at = to;
+    return;
+  }
+  Strand parted = strand();
+  parted.lanes = leaving;
+  parted.at = to;
+  strand().lanes &= ~leaving;
+  strands.push_back(parted);
+}
+
+void RunningWarp::follow_flow(const Op& op) {
+  if (block_->abandoned) return;
+  send(strand().lanes & ~lanes, {at.context, op.otherwise});
+  if (lanes == 0) return;
+  switch (op.flow) {
+    case Op::Flow::loop:
+      watch_lap(*this);
+      [[fallthrough]];
+    case Op::Flow::jump:
+      strand().at.pc = op.target;
+      break;
+    case Op::Flow::table:
+      return jump_by_table(op);
+    case Op::Flow::call:
+      return call(op);
+    default:
+      // The mode tells exit from ret.
+      return op.mode != 0 || at.context->parent == nullptr ? exit_lanes() : return_to_caller();
+  }
+}
+
+void RunningWarp::jump_by_table(const Op& op) {
+  require_defined(op.in[0], Use::branch);
+  const std::vector<u32>& table = program_->jump_tables[op.mode];
+  const Row& choices = registers.rows()[op.in[0].row];
+  for (LaneMask left = lanes; left != 0 && !block_->abandoned;) {
+    const u32 choice = choices[first_lane(left)];
+    if (choice >= table.size()) {
+      fail(finding(Kind::crash,
+                   fmt::format("{} takes entry {} of a table of {} branches",
+                               describe(first_lane(left)), choice, table.size()),
+                   "Give the switch a case for every value that can reach it."));
+    }
+    const LaneMask same = left & lanes_equal_to(choices, choice);
+    send(same, {at.context, table[choice]});
+    left &= ~same;
+  }
+}
+
+void RunningWarp::call(const Op& op) {
+  const CallSite& site = program_->calls[op.mode];
+  if (!site.routine) require_defined(op.in[0], Use::branch);
+  for (LaneMask left = lanes; left != 0 && !block_->abandoned;) {
+    LaneMask same = left;
+    const Routine* callee = site.routine ? &program_->routines[*site.routine] : nullptr;
+    const Address address = bits(op.in[0], first_lane(left));
+    if (!site.routine) {
+      for (const unsigned lane : EachLane(left)) {
+        if (bits(op.in[0], lane) != address) same &= ~lane_bit(lane);
+      }
+      const auto function = static_cast<u32>((address - kFunctionWindow) / 16);
+      const auto found = program_->routine_of_function.find(function);
+      if (found != program_->routine_of_function.end() && function_address(function) == address &&
+          found->second != 0) {
+        callee = &program_->routines[found->second];
+      }
+    }
+    if (callee == nullptr || !callee->signature.matches(site.signature)) {
+      fail(finding(
+          Kind::crash,
+          fmt::format("{} calls {}", describe(first_lane(left)),
+                      callee == nullptr ? fmt::format("{:#x}, which is no device function", address)
+                                        : "a function with other parameters than it passes"),
+          "A function pointer, or an object with virtual functions, must be made on the "
+          "device and called with its own type."));
+    }
+    enter(op, *callee, same);
+    left &= ~same;
+  }
+}
+
+void RunningWarp::enter(const Op& op, const Routine& callee, LaneMask callers) {
+  Context* frame = grid_->calls.enter(at, callee);
+  if (frame->depth > kMaxCallDepth || frame->first_word + callee.frame_words() > kMaxStackWords) {
+    fail(finding(Kind::crash,
+                 fmt::format("{} overflows its stack, {} calls deep", describe(first_lane(callers)),
+                             frame->depth),
+                 "Make the recursion end, or turn it into a loop."));
+  }
+  local.open_frame(frame->first_word, callee.frame_words(), callers);
+  copy_parameters(local, callers, callee.signature.parameters, *frame,
+                  program_->calls[op.mode].signature.parameters, *at.context);
+  if (frame->reenters) {
+    for (const unsigned lane : EachLane(callers)) {
+      for (const Reg reg : callee.registers) saved_registers_[lane].push_back(get(reg, lane));
+    }
+  }
+  registers.fill(kFrameRegister, callers, frame_register_value(*frame));
+  send(callers, {frame, callee.entry});
+}
+
+void RunningWarp::return_to_caller() {
+  const Context& frame = *at.context;
+  const Op& call_op = program_->ops[frame.call];
+  copy_parameters(local, lanes, program_->calls[call_op.mode].signature.results, *frame.parent,
+                  frame.routine->signature.results, frame);
+  if (frame.reenters) {
+    const std::vector<Reg>& own = frame.routine->registers;
+    for (const unsigned lane : EachLane(lanes)) {
+      std::vector<Value>& saved = saved_registers_[lane];
+      const std::size_t first = saved.size() - own.size();
+      for (std::size_t i = 0; i < own.size(); ++i) set(own[i], lane, saved[first + i]);
+      saved.resize(first);
+    }
+  }
+  registers.fill(kFrameRegister, lanes, frame_register_value(*frame.parent));
+  strand().at = {frame.parent, call_op.otherwise};
+}
+
+void RunningWarp::exit_lanes() {
+  grid_->announce(&Observer::exited, event(lanes));
+  if (strand().last_store.context != nullptr) departures.push_back({lanes, strand().last_store});
+  strand().lanes = 0;
+  live &= ~lanes;
+  block_->exited[index_] |= lanes;
+  if (live == 0) --block_->live_warps;
+  grid_->note_exit();
+  complete_meetings(*this);
+  release_barriers(*block_);
+}
+
+}  // namespace assay::emulator

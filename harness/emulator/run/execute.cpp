@@ -1,0 +1,174 @@
+#include <utility>
+
+#include "harness/emulator/checkers/definedness.h"
+#include "harness/emulator/run/grid.h"
+
+namespace assay::emulator {
+namespace {
+
+// Runs plain arithmetic on defined values, in all lanes, and returns the step that is neither.
+const Step* run_plain_steps(const Step* step, Row* rows, LaneMask* tainted, LaneMask live) {
+  for (; step->kernel != nullptr; ++step) {
+    const LaneMask undefined =
+        tainted[step->in[0]] | tainted[step->in[1]] | tainted[step->in[2]] | tainted[step->in[3]];
+    if ((undefined & live) != 0) [[unlikely]] {
+      break;
+    }
+    tainted[step->out] = 0;
+    step->kernel(rows, *step);
+  }
+  return step;
+}
+
+}  // namespace
+
+bool RunningWarp::can_run() { return !held && choose_strand(); }
+
+u64 RunningWarp::run(u64 quantum) {
+  u64 ran = 0;
+  turn_over_ = false;
+  while (ran < quantum && !turn_over_ && can_run()) ran += run_straight_code();
+  return ran;
+}
+
+void RunningWarp::merge_strands() {
+  for (std::size_t i = 0; i < strands.size(); ++i) {
+    Strand& kept = strands[i];
+    for (std::size_t j = i + 1; j < strands.size() && kept.lanes != 0; ++j) {
+      Strand& other = strands[j];
+      if (other.lanes == 0 || other.at != kept.at || other.state != kept.state) continue;
+      kept.lanes |= std::exchange(other.lanes, 0);
+      kept.gives_way &= other.gives_way;
+      kept.watch.stuck_at = LoopWatch::kNever;
+      if (kept.last_store != other.last_store) kept.last_store = {};
+    }
+  }
+  std::erase_if(strands, [](const Strand& strand) { return strand.lanes == 0; });
+}
+
+bool RunningWarp::choose_strand() {
+  const auto is_stuck = [&](const Strand& strand) { return strand.watch.stuck_at == grid_->epoch; };
+  if (strands.size() == 1 && strands.front().lanes != 0) {
+    current_ = 0;
+    return strand().state == Strand::State::ready && !is_stuck(strand());
+  }
+  merge_strands();
+  const auto goes_first = [&](const Strand& a, const Strand& b) {
+    if (program_->ops[b.at.pc].only_exits) return false;
+    if (program_->ops[a.at.pc].only_exits) return true;
+    return a.gives_way != b.gives_way ? b.gives_way : runs_before(a.at, b.at);
+  };
+  Strand* best = nullptr;
+  for (Strand& candidate : strands) {
+    if (candidate.state != Strand::State::ready) continue;
+    if (is_stuck(candidate) && !grid_->lockstep) continue;
+    if (best == nullptr || goes_first(candidate, *best)) best = &candidate;
+  }
+  if (best == nullptr || is_stuck(*best)) return false;
+  if (best->gives_way && !program_->ops[best->at.pc].only_exits) {
+    for (Strand& other : strands) other.gives_way = false;
+  }
+  current_ = best - strands.data();
+  return true;
+}
+
+u32 RunningWarp::run_straight_code() {
+  const LaneMask present = strand().lanes;
+  const bool is_traced = grid_->wants.instructions || grid_->wants.registers;
+  // Lanes that have ended do not mind being written to.
+  const bool unmasked = present == live && !is_traced;
+  const Step* steps = program_->steps.data();
+  at = strand().at;
+  const u32 first = at.pc;
+  interrupted_ = false;
+  for (;; ++at.pc) {
+    if (unmasked) {
+      at.pc = run_plain_steps(steps + at.pc, registers.rows(), registers.tainted(), live) - steps;
+    }
+    const Op& next = op();
+    if (is_traced && grid_->wants.instructions && next.begins_instruction) {
+      grid_->announce(&Observer::executed, WarpEvent{block_id_, index_, present, next.instruction});
+    }
+    lanes = next.guard ? guarded_lanes(next, present) : present;
+    if (next.flow != Op::Flow::next) {
+      const u32 ran = at.pc + 1 - first;
+      follow_flow(next);
+      return ran;
+    }
+    if (lanes != 0) run_op(next);
+    if (interrupted_ || block_->abandoned) return at.pc + 1 - first;
+  }
+}
+
+void RunningWarp::run_op(const Op& op) {
+  if (op.kernel != nullptr) {
+    compute_masked(op);
+  } else {
+    op.run(*this, op);
+  }
+  if (grid_->wants.registers && !interrupted_) announce_registers(op, lanes);
+}
+
+LaneMask RunningWarp::guarded_lanes(const Op& op, LaneMask present) {
+  const LaneMask holds = true_lanes(registers.rows()[op.guard.row]);
+  const LaneMask chosen = present & (op.guard_negated ? ~holds : holds);
+  const LaneMask unsure = registers.tainted(op.guard.row) & present;
+  if (unsure == 0) return chosen;
+  // Guarded arithmetic is a selection: it decides a value, and nothing else.
+  if (op.kernel != nullptr) return chosen | unsure;
+  lanes = present;
+  require_defined(op.guard, Use::branch);
+  return block_->abandoned ? 0 : chosen;
+}
+
+void RunningWarp::compute_masked(const Op& op) {
+  const Reg out = op.out[0];
+  Row* rows = registers.rows();
+  Step step = program_->steps[at.pc];
+  LaneMask tainted = registers.tainted(op.guard.row);
+  for (const u32 row : step.in) tainted |= registers.tainted(row);
+  tainted &= lanes;
+  step.out = kScratchRow;
+  op.kernel(rows, step);
+  if (tainted != 0) tainted = spread_undefined(*this, op, tainted);
+  write_row(out.row, rows[kScratchRow]);
+  if (out.wide()) write_row(out.row + 1, rows[kScratchRow + 1]);
+  registers.tainted()[out.row] = (registers.tainted(out.row) & ~lanes) | tainted;
+}
+
+void RunningWarp::announce_registers(const Op& op, LaneMask written) {
+  for (const unsigned i : EachLane(op.visible_outputs)) {
+    PerLane<u32> narrow;
+    PerLane<u64> wide;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      narrow[lane] = static_cast<u32>(wide[lane] = bits(op.out[i], lane));
+    }
+    const bool is_wide = op.out[i].wide();
+    grid_->announce(&Observer::wrote_register,
+                    RegisterEvent{{block_id_, index_, written, op.instruction},
+                                  is_wide ? nullptr : narrow.data(),
+                                  is_wide ? wide.data() : nullptr});
+  }
+}
+
+void RunningWarp::suspend(Strand::State state) {
+  send(strand().lanes & ~lanes, {at.context, at.pc + 1});
+  strand().at = at;
+  strand().state = state;
+  interrupted_ = true;
+}
+
+void RunningWarp::resume(LaneMask waiting) {
+  for (std::size_t i = 0, count = strands.size(); i < count; ++i) {
+    if (strands[i].state == Strand::State::ready || (strands[i].lanes & waiting) == 0) continue;
+    const Strand resumed{.lanes = strands[i].lanes & waiting,
+                         .at = {strands[i].at.context, strands[i].at.pc + 1}};
+    if ((strands[i].lanes &= ~waiting) == 0) {
+      strands[i] = resumed;
+    } else {
+      strands.push_back(resumed);
+    }
+  }
+}
+
+}  // namespace assay::emulator

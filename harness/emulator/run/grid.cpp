@@ -1,0 +1,175 @@
+#include "harness/emulator/run/grid.h"
+
+#include "harness/emulator/checkers/barriers.h"
+#include "harness/emulator/checkers/hangs.h"
+
+namespace assay::emulator {
+namespace {
+
+// Few blocks run at once, which keeps their state in cache. More start when those wait for them,
+// up to what the device would hold.
+constexpr u64 kUsualWarps = 16;
+constexpr u64 kMostWarps = u64{64} * kMultiprocessors;
+constexpr u64 kMostBlocks = u64{32} * kMultiprocessors;
+constexpr u64 kWaitingPerWarp = 512;
+
+// 0, 1, the powers of two and the last.
+u64 next_sampled_block(u64 index, u64 count) {
+  return index + 1 == count ? count : std::min(index == 0 ? 1 : 2 * index, count - 1);
+}
+
+}  // namespace
+
+Grid::Grid(Machine& its_machine, const Program& its_program, const Launch& its_launch,
+           std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed)
+    : machine(its_machine),
+      program(its_program),
+      launch(its_launch),
+      observers(std::move(its_observers)),
+      lockstep(machine.options.capability.lockstep()),
+      sampling(machine.settings.sample_blocks),
+      calls(program),
+      parameters({"the kernel's parameters", ptx::Space::param, 0, kParameterWindow,
+                  launch.parameters.size()},
+                 kParameterWindow),
+      spare_warps_(spare_warps),
+      random_(seed),
+      shared_arrays_(program.shared_arrays) {
+  parameters.write(0, launch.parameters);
+  shared_arrays_.front().size = launch.dynamic_shared_bytes;
+  for (const Observer* observer : observers) {
+    wants.instructions |= observer->wants().instructions;
+    wants.registers |= observer->wants().registers;
+  }
+}
+
+bool Grid::is_repeat(Kind kind, InstructionId instruction, u64 subject) {
+  const auto [entry, is_new] =
+      reported_.try_emplace({kind, instruction, subject}, findings_.size());
+  if (!is_new) ++findings_[entry->second].count;
+  return !is_new;
+}
+
+void Grid::report(Finding finding) { findings_.push_back(std::move(finding)); }
+
+void Grid::fail(Finding finding) {
+  const std::string message = finding.message;
+  report(std::move(finding));
+  throw DeviceLost(message);
+}
+
+void Grid::run() {
+  announce(&Observer::launch_began,
+           LaunchEvent{program.name, launch.grid, launch.block, lockstep, sampling, shared_arrays_,
+                       program.shared_bytes + launch.dynamic_shared_bytes});
+  try {
+    schedule();
+  } catch (...) {
+    finish();
+    throw;
+  }
+  finish();
+}
+
+void Grid::finish() {
+  for (Finding& finding : findings_) machine.log.add(std::move(finding));
+  announce(&Observer::launch_ended);
+}
+
+void Grid::schedule() {
+  while (!gave_up_) {
+    while ((blocks_.size() < 2 || warps_.size() < kUsualWarps) && start_block()) {
+    }
+    if (blocks_.empty()) return;
+    if (waiting > kWaitingPerWarp * warps_.size()) {
+      waiting = 0;
+      start_block();
+    }
+    if (RunningWarp* warp = choose_warp()) {
+      take_turn(*warp);
+    } else if (!start_block()) {
+      // A sampled block may be waiting for one that never runs.
+      if (sampling) return;
+      report_standstill(*this);
+    }
+  }
+}
+
+RunningWarp* Grid::choose_warp() {
+  const std::size_t first = random_.below(warps_.size());
+  for (std::size_t i = 0; i < warps_.size(); ++i) {
+    RunningWarp* warp = warps_[first + i - (first + i < warps_.size() ? 0 : warps_.size())];
+    if (warp->can_run()) return warp;
+  }
+  return nullptr;
+}
+
+void Grid::take_turn(RunningWarp& warp) {
+  // Short turns shuffle the order of nearby accesses, and long ones let a warp run far ahead.
+  const u64 ran = warp.run(u64{16} << random_.below(12));
+  machine.clock += ran;
+  since_exit_ += ran;
+  if (auto* progress = machine.options.progress) {
+    progress->fetch_add(ran, std::memory_order_relaxed);
+  }
+  Block& block = warp.block();
+  if (block.live_warps == 0 || block.abandoned) return end_block(block);
+  if (!warp.can_run()) check_for_deadlock(block);
+  const u64 budget = machine.settings.hang_budget;
+  if (budget == 0 || since_exit_ <= budget || warp.live == 0) return;
+  if (!sampling) report_spent_budget(warp, since_exit_);
+  gave_up_ = true;
+}
+
+bool Grid::start_block() {
+  const u64 threads = launch.block.volume();
+  const auto warp_count = static_cast<u32>((threads + kLanes - 1) / kLanes);
+  if (unstarted_blocks() == 0 || blocks_.size() >= kMostBlocks ||
+      warps_.size() + warp_count > kMostWarps) {
+    return false;
+  }
+  if (spare_blocks_.empty()) {
+    Block& fresh = *spare_blocks_.emplace_back(std::make_unique<Block>());
+    fresh.id.slot = static_cast<u32>(blocks_.size());
+    for (const Buffer& array : shared_arrays_) {
+      fresh.shared.push_back(
+          std::make_unique<Region>(array, kSharedWindow + shared_address(array)));
+    }
+  }
+  Block& block = *blocks_.emplace_back(std::move(spare_blocks_.back()));
+  spare_blocks_.pop_back();
+  block.id.index = next_block_;
+  next_block_ = sampling ? next_sampled_block(next_block_, launch.grid.volume()) : next_block_ + 1;
+  block.exited.assign(warp_count, 0);
+  block.live_warps = warp_count;
+  block.abandoned = false;
+  for (const auto& array : block.shared) {
+    array->forget(0, array->buffer.size);
+    if (array->buffer.id == program.reserved_array) array->fill(0, array->buffer.size, 0);
+  }
+  for (u32 index = 0; index < warp_count; ++index) {
+    if (spare_warps_.empty()) spare_warps_.push_back(std::make_unique<RunningWarp>());
+    RunningWarp& warp = *block.warps.emplace_back(std::move(spare_warps_.back()));
+    spare_warps_.pop_back();
+    warp.start(*this, block, index, static_cast<LaneMask>(low_bits(threads - kLanes * index)));
+    warps_.push_back(&warp);
+  }
+  announce(&Observer::block_began, block.id);
+  return true;
+}
+
+void Grid::end_block(Block& block) {
+  announce(&Observer::block_ended, block.id);
+  std::erase_if(warps_, [&](const RunningWarp* warp) { return &warp->block() == &block; });
+  std::ranges::move(block.warps, std::back_inserter(spare_warps_));
+  block.warps.clear();
+  block.states.clear();
+  for (Barrier& barrier : block.barriers) {
+    if (!barrier.arrivals.empty()) barrier = {};
+  }
+  const auto found = std::ranges::find(blocks_, &block, &std::unique_ptr<Block>::get);
+  spare_blocks_.push_back(std::move(*found));
+  blocks_.erase(found);
+}
+
+}  // namespace assay::emulator

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <tuple>
+#include <vector>
+
+#include "harness/emulator/run/block.h"
+#include "harness/model/random.h"
+
+namespace assay::emulator {
+
+using SpareWarps = std::vector<std::unique_ptr<RunningWarp>>;
+
+// One launch: starts its blocks in order, and gives their warps turns as the seed decides.
+class Grid {
+ public:
+  Grid(Machine& its_machine, const Program& its_program, const Launch& its_launch,
+       std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed);
+  // Throws DeviceLost or CannotRun.
+  void run();
+
+  template <class... Parameters, class... Arguments>
+  void announce(void (Observer::*hook)(Parameters...), const Arguments&... arguments) const {
+    for (Observer* observer : observers) (observer->*hook)(arguments...);
+  }
+
+  // Counts a finding that repeats an earlier one, so that its text need not be made again.
+  // If this returns false, the next report() must be that finding.
+  bool is_repeat(Kind kind, InstructionId instruction, u64 subject);
+  void report(Finding finding);
+  [[noreturn]] void fail(Finding finding);
+
+  // The buffer that holds an address outside shared and local memory, for the op at `pc`.
+  Region* region_at(Address address, u32 pc) {
+    Region*& recent = recent_regions_[pc % recent_regions_.size()];
+    if (recent == nullptr || !recent->holds(address, 1)) {
+      recent = in_window(address, kParameterWindow) ? &parameters : machine.memory.find(address);
+    }
+    return recent;
+  }
+
+  void note_exit() {
+    ++epoch;
+    since_exit_ = 0;
+    waiting = 0;
+  }
+  const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
+  u64 unstarted_blocks() const { return launch.grid.volume() - next_block_; }
+
+  Machine& machine;
+  const Program& program;
+  const Launch& launch;
+  const std::vector<Observer*> observers;
+  const bool lockstep;
+  const bool sampling;
+  Observer::Wants wants;
+  CallTree calls;
+  Region parameters;
+  u64 epoch = 0;    // goes up with anything that could end another thread's wait
+  u64 waiting = 0;  // goes up while threads poll
+  bool polled_host_memory = false;
+  u64 faulty_accesses = 0;
+
+ private:
+  void schedule();
+  void finish();
+  bool start_block();
+  void end_block(Block& block);
+  RunningWarp* choose_warp();
+  void take_turn(RunningWarp& warp);
+
+  SpareWarps& spare_warps_;
+  Random random_;
+  std::array<Region*, 64> recent_regions_{};  // by op, modulo the size
+  std::vector<Buffer> shared_arrays_;
+  std::vector<std::unique_ptr<Block>> blocks_, spare_blocks_;
+  std::vector<RunningWarp*> warps_;  // of the blocks that are running
+  u64 next_block_ = 0;
+  u64 since_exit_ = 0;
+  bool gave_up_ = false;
+  std::vector<Finding> findings_;
+  std::map<std::tuple<Kind, InstructionId, u64>, std::size_t> reported_;
+};
+
+}  // namespace assay::emulator

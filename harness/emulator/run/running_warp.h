@@ -1,0 +1,128 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/emulator/machine.h"
+#include "harness/emulator/memory/local_memory.h"
+#include "harness/emulator/run/call_tree.h"
+#include "harness/emulator/warp.h"
+
+namespace assay::emulator {
+
+class Grid;
+struct Block;
+
+// What tells a loop that waits from one that works; see checkers/hangs.cpp.
+struct LoopWatch {
+  static constexpr u64 kNever = ~u64{0};
+  u64 epoch = kNever;  // Grid::epoch when the laps began
+  u64 stuck_at = kNever;
+  u64 laps = 0, next_sample = 0;
+  u64 sample = 0;  // a hash of the lanes' state
+  Position sample_at;
+  u32 comparisons_left = 0;
+  u64 last_poll = 0;
+  u32 impatience = 0;
+};
+
+// Lanes of a warp that are at the same place.
+struct Strand {
+  enum class State : u8 { ready, at_meeting, at_barrier };
+  LaneMask lanes = 0;
+  Position at;
+  State state = State::ready;
+  bool gives_way = false;  // it has waited long, so other strands run first
+  Position last_store;     // since it last met others; no context if there was none
+  LoopWatch watch;
+};
+
+// Lanes that ended, having stored something since they last met others.
+struct Departure {
+  LaneMask lanes = 0;
+  Position last_store;
+};
+
+// A warp, as the scheduler sees it. Its storage serves one warp after another.
+class RunningWarp : public Warp {
+ public:
+  void start(Grid& grid, Block& block, u32 index, LaneMask threads);
+  bool can_run();
+  // Runs about so many ops, or until it must wait. Returns how many it ran.
+  u64 run(u64 quantum);
+  void end_turn() { turn_over_ = true; }
+
+  Grid& grid() const { return *grid_; }
+  Block& block() const { return *block_; }
+  Machine& machine() const { return *machine_; }
+  const Program& program() const { return *program_; }
+  u32 index() const { return index_; }
+  Strand& strand() { return strands[current_]; }
+
+  // Inside a toolkit function that was not inlined, this is the user's call of it.
+  InstructionId instruction_at(Position position) const;
+  WarpEvent event(LaneMask of) const {
+    return {block_id_, index_, of, at.context->user_call ? instruction_at(at) : op().instruction};
+  }
+  const Op& op() const { return program_->ops[at.pc]; }
+
+  // The running lanes stop at the present op until resume().
+  void suspend(Strand::State state);
+  // Lanes that wait go on after their op. This may add strands.
+  void resume(LaneMask waiting);
+  void announce_registers(const Op& op, LaneMask written);
+  // Writes a row's running lanes.
+  void write_row(u32 row, const Row& values) {
+    if (lanes == live) {
+      registers.rows()[row] = values;
+    } else {
+      copy_lanes(registers.rows()[row], values, lanes);
+    }
+  }
+
+  Position at;        // the present op
+  LaneMask live = 0;  // threads that exist and have not ended
+  std::vector<Strand> strands;
+  std::vector<Departure> departures;  // since the last barrier of the whole block
+  bool held = false;                  // in lockstep, a barrier stops the whole warp
+  u64 poll_signature = 0;             // of the addresses polled in this lap; 0 if there were none
+  LocalMemory local;
+
+ private:
+  friend class Warp;
+
+  // start.cpp
+  void set_special_registers();
+  // execute.cpp
+  bool choose_strand();
+  void merge_strands();
+  u32 run_straight_code();
+  void run_op(const Op& op);
+  LaneMask guarded_lanes(const Op& op, LaneMask present);
+  void compute_masked(const Op& op);
+  // control.cpp
+  void follow_flow(const Op& op);
+  void send(LaneMask leaving, Position to);
+  void jump_by_table(const Op& op);
+  void call(const Op& op);
+  void enter(const Op& op, const Routine& callee, LaneMask callers);
+  void return_to_caller();
+  void exit_lanes();
+
+  Grid* grid_ = nullptr;
+  Block* block_ = nullptr;
+  Machine* machine_ = nullptr;
+  const Program* program_ = nullptr;
+  BlockId block_id_;
+  u32 index_ = 0;
+  std::optional<KernelId> prepared_for_;  // whose constants the registers hold
+  std::size_t current_ = 0;
+  bool turn_over_ = false, interrupted_ = false;
+  PerLane<std::vector<Value>> saved_registers_;  // of routines that recursion has entered again
+};
+
+inline RunningWarp& running(Warp& warp) { return static_cast<RunningWarp&>(warp); }
+inline const RunningWarp& running(const Warp& warp) {
+  return static_cast<const RunningWarp&>(warp);
+}
+
+}  // namespace assay::emulator
