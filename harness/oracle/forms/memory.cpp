@@ -38,7 +38,7 @@ constexpr Row kMemoryRows[] = {
     {"ld.u32 %x, [%generic] /* <.shared/.local> */", "T : raw64 raw64", kLoad},
     {"<ld.global.nc/ld.global.cg.nc><scalars> %x, [%input]", "T : raw64"},
     {"ld.global.nc.v4.u32 {%x, %y, %z, %w}, [%input]", "T T T T : raw64 raw64"},
-    {"ldu<.global/><.s8/.u32/.f64> %x, [%t]", "T : raw64", "ld.param.u64 %t, [inputs]; $;"},
+    {"ldu<.global/><scalars> %x, [%t]", "T : raw64", "ld.param.u64 %t, [inputs]; $;"},
     {"ld.const<scalars> %x, [constants+8]", "T :"},
     {"ld.const.v2.u32 {%x, %y}, [constants]", "T T :"},
     {"cvta.const.u64 %t, constants; ld.u32 %x, [%t+4]", "b32 :"},
