@@ -99,13 +99,31 @@ class CasePlanner {
     return proposals.take();
   }
 
-  void add_generated() {
-    std::vector<Proposal> proposals = propose();
-    std::ranges::stable_partition(proposals, &Proposal::forced);
-    double left = budget_.total_seconds();
+  // Forced cases come first, and then the lengths, which are promised in full. After those, each
+  // kind of fault takes its turn by the time that it has had, so that none starves the others.
+  std::multimap<double, Proposal> in_turn(std::vector<Proposal> proposals) const {
+    std::multimap<double, Proposal> ordered;
+    std::map<std::string, double> had;
     for (Proposal& proposal : proposals) {
       Case& test_case = proposal.test_case;
       test_case.pool = budget_.pool(test_case.sizes);
+      const std::string fault = test_case.purpose.substr(0, test_case.purpose.find(':'));
+      double turn = proposal.forced ? -1 : 0;
+      if (double whole = budget_.total_seconds();
+          !proposal.forced && !debug_build() && fault != "final-block-boundary") {
+        if (!afford(test_case, whole)) continue;
+        // Sizes past 16 bits cannot be cheap, so they get a larger share.
+        turn = had[fault] += budget_.seconds(test_case) / (fault == "narrow-length" ? 4 : 1);
+      }
+      ordered.emplace(turn, std::move(proposal));
+    }
+    return ordered;
+  }
+
+  void add_generated() {
+    double left = budget_.total_seconds();
+    for (auto& [turn, proposal] : in_turn(propose())) {
+      Case& test_case = proposal.test_case;
       // One forced case is enough for the slow build.
       const bool forced = proposal.forced && (!debug_build() || cases_.empty());
       if (forced ? !budget_.possible(test_case) : !afford(test_case, left)) continue;
