@@ -18,6 +18,7 @@ struct AccessCheck {
   Stamp stamp;          // of lane 0
   bool sees_old_value;  // an atomic whose result is used
   const BlockOrder& order;
+  const Clock& announced;  // see Announcements
   Shadow& shadow;
   Program& program;
   ConflictLog& conflicts;

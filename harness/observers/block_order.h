@@ -29,6 +29,9 @@ class BlockOrder {
   std::uint32_t block() const { return block_; }
   Time now(unsigned warp) const { return warps_[warp].now; }
 
+  // Starts a new time for the warp, later than that of every access so far.
+  Time tick(unsigned warp);
+
   // Whether program order, a barrier or a whole-warp sync puts the access before this lane.
   bool plainly_precedes(const Access& access, bool same_lane, unsigned warp) const {
     if (access.block != block_) return false;
@@ -81,7 +84,6 @@ class BlockOrder {
     std::unique_ptr<LaneKnowledge> lanes;
   };
 
-  Time tick(unsigned warp);
   // A warp in lockstep is one thread, and lane 0 stands for it.
   unsigned actor(unsigned lane) const { return lockstep_ ? 0 : lane; }
   LaneMask actors(LaneMask lanes) const { return lockstep_ ? 1 : lanes; }

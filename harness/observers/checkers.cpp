@@ -33,6 +33,7 @@ class MemoryObserver final : public emulator::Observer {
     conflicts_.end_launch();
     global_.clear();
     device_flags_.clear();
+    announcements_.clear();
     for (const auto& block : blocks_) block->shared.clear();
   }
 
@@ -42,6 +43,7 @@ class MemoryObserver final : public emulator::Observer {
     block.order.begin(conflicts_.enrol_block(id.index), threads_, lockstep_);
     block.shared.forget();
     block.flags.clear();
+    block.announced = {};
   }
 
   void accessed(const emulator::MemoryEvent& event) override {
@@ -58,8 +60,8 @@ class MemoryObserver final : public emulator::Observer {
     const bool sees_old_value = event.kind == emulator::AccessKind::atomic && !event.reduction &&
                                 !program_.discards_result(event.instruction);
     const AccessCheck check{event,          access,      shadow.stamp_of(access),
-                            sees_old_value, block.order, shadow,
-                            program_,       conflicts_};
+                            sees_old_value, block.order, block.announced,
+                            shadow,         program_,    conflicts_};
     if (event.non_coherent) {
       read_only_.check_load(check);
       return;
@@ -69,6 +71,9 @@ class MemoryObserver final : public emulator::Observer {
       check_flag_access(check, block);
     } else {
       check_races(check, event.lanes);
+    }
+    if (access.is_strong() && &shadow == &global_ && program_.may_signal(event.instruction)) {
+      follow_announcements(check, block);
     }
   }
 
@@ -97,6 +102,7 @@ class MemoryObserver final : public emulator::Observer {
     BlockOrder order;
     Shadow shared;
     FlagTable flags;
+    Clock announced;
   };
 
   Block& block_of(const emulator::WarpEvent& event) { return *blocks_[event.block.slot]; }
@@ -118,6 +124,15 @@ class MemoryObserver final : public emulator::Observer {
     }
   }
 
+  void follow_announcements(const AccessCheck& check, Block& block) {
+    const emulator::MemoryEvent& event = check.event;
+    if (check.sees_old_value ||
+        (event.kind == emulator::AccessKind::load && !program_.loads_data(event.instruction))) {
+      announcements_.hear(event, block.announced);
+    }
+    if (event.wrote != 0) announcements_.announce(event, block.order, block.announced);
+  }
+
   const ShadowThresholds thresholds_;
   std::uint32_t threads_ = 0;
   bool lockstep_ = false;
@@ -126,6 +141,7 @@ class MemoryObserver final : public emulator::Observer {
   ReadOnlyChecker read_only_;
   Shadow global_;
   FlagTable device_flags_;
+  Announcements announcements_;
   std::vector<std::unique_ptr<Block>> blocks_;  // by slot
 };
 

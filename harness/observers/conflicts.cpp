@@ -49,6 +49,10 @@ Wording wording_of(const Conflict& conflict) {
       return race(
           "The reader saw a flag, but its plain load may come from a stale cache. Put a "
           "__threadfence() between the two, or read the flag with acquire order.");
+    case Hazard::unfenced:
+      return race(
+          "The reader saw a flag that the writer set later, but volatile does not make two stores "
+          "arrive in order. Put a __threadfence() between the data and the flag.");
     case Hazard::lockstep:
       return {Kind::lockstep, Severity::error, "lanes rely on lockstep",
               "From 7.0 the lanes of a warp need not run together, and neither volatile nor a "

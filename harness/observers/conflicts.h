@@ -19,6 +19,7 @@ enum class Hazard : std::uint8_t {
   narrow_scope,      // atomics whose scope leaves one of them out
   mixed_sizes,       // atomics that overlap without coinciding
   unacquired,        // a plain load after a flag, with no fence between
+  unfenced,          // volatile data announced by a flag, with no fence between
   lockstep,
   same_value,
   volatile_data,

@@ -67,4 +67,14 @@ void FlagExchange::release(unsigned lane) const {
   device_flags.write(event, lane, reaches_device ? released.to_device : Clock{});
 }
 
+void Announcements::hear(const emulator::MemoryEvent& event, Clock& announced) const {
+  for (const unsigned lane : EachLane(event.lanes)) announced.join(flags_.read(event, lane));
+}
+
+void Announcements::announce(const emulator::MemoryEvent& event, BlockOrder& order,
+                             Clock announced) {
+  announced.advance_block(order.block(), order.tick(event.warp));
+  for (const unsigned lane : EachLane(event.wrote)) flags_.write(event, lane, announced);
+}
+
 }  // namespace assay::observers

@@ -37,4 +37,16 @@ struct FlagExchange {
   void release(unsigned lane) const;
 };
 
+// What flags would have told each block if a fence had stood before them. Volatile accesses do not
+// race by themselves, so this is how to tell that one was meant to come first.
+class Announcements {
+ public:
+  void clear() { flags_.clear(); }
+  void hear(const emulator::MemoryEvent& event, Clock& announced) const;
+  void announce(const emulator::MemoryEvent& event, BlockOrder& order, Clock announced);
+
+ private:
+  FlagTable flags_;
+};
+
 }  // namespace assay::observers

@@ -8,7 +8,7 @@ using emulator::AccessKind;
 // Volatile makes a flag safe. It does not make data arrive in time.
 bool exchanges_volatile_data(const Access& load, const Access& store, Program& program) {
   return load.kind == AccessKind::load && store.kind == AccessKind::store &&
-         program.is_volatile(load.instruction) && program.loads_data(load.instruction);
+         program.loads_data(load.instruction);
 }
 
 // The programming guide builds new atomics from a plain load and a compare-and-swap loop.

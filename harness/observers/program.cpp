@@ -1,6 +1,8 @@
 #include "harness/observers/program.h"
 
 #include <algorithm>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include "harness/observers/value_flow.h"
@@ -27,27 +29,48 @@ bool gives_fine_order(const ptx::Instruction& instruction) {
          has_modifier(instruction, "release") || has_modifier(instruction, "acq_rel");
 }
 
+using Body = std::span<const ptx::Instruction>;
+
+bool has_opcode(Body body, std::string_view opcode) {
+  return std::ranges::find(body, opcode, &ptx::Instruction::opcode) != body.end();
+}
+
+bool is_volatile_load(const ptx::Instruction& instruction) {
+  return instruction.opcode == "ld" && has_modifier(instruction, "volatile") &&
+         !has_modifier(instruction, "shared");
+}
+
+bool has_signal(Body body, std::uint32_t first, const ValueFlow& flow) {
+  for (std::uint32_t i = 0; i < body.size(); ++i) {
+    if (body[i].opcode == "atom" && flow.is_read(first + i)) return true;
+    if (is_volatile_load(body[i]) && flow.steers_its_loop(first + i)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Program::add(const ptx::Module& module, Id first) {
   modules_.push_back({&module, first});
   facts_.resize(std::max(facts_.size(), first + module.instructions.size()));
-  const auto begin = module.instructions.begin();
-  const bool anywhere = std::any_of(begin, module.instructions.end(), gives_fine_order);
+  const bool has_fine_order = std::ranges::any_of(module.instructions, gives_fine_order);
   for (const ptx::Function& function : module.functions) {
-    const bool finely =
-        anywhere && (!function.is_kernel ||
-                     std::any_of(begin + function.begin, begin + function.end, [](const auto& one) {
-                       return one.opcode == "call" || gives_fine_order(one);
-                     }));
+    const auto body =
+        std::span(module.instructions).subspan(function.begin, function.end - function.begin);
+    const bool is_whole = function.is_kernel && !has_opcode(body, "call");
+    Facts common{.orders_finely =
+                     is_whole ? std::ranges::any_of(body, gives_fine_order) : has_fine_order};
     std::optional<ValueFlow> flow;
+    if (has_opcode(body, "atom") || std::ranges::any_of(body, is_volatile_load)) {
+      flow.emplace(module, function);
+    }
+    common.may_signal =
+        std::ranges::any_of(body, is_volatile_load) && has_signal(body, function.begin, *flow);
     for (std::uint32_t i = function.begin; i < function.end; ++i) {
-      Facts& facts = facts_[first + i];
-      facts.orders_finely = finely;
-      facts.is_volatile = has_modifier(module.instructions[i], "volatile");
-      if (module.instructions[i].opcode != "atom") continue;
-      if (!flow) flow.emplace(module, function);
-      facts.discards_result = !flow->is_read(i);
+      const ptx::Instruction& instruction = module.instructions[i];
+      Facts& facts = facts_[first + i] = common;
+      facts.is_volatile = has_modifier(instruction, "volatile");
+      facts.discards_result = instruction.opcode == "atom" && !flow->is_read(i);
     }
   }
 }

@@ -21,10 +21,12 @@ class Program {
   bool orders_finely(Id id) const { return id < facts_.size() && facts_[id].orders_finely; }
   // An atomic whose result nothing reads tells its thread nothing.
   bool discards_result(Id id) const { return id < facts_.size() && facts_[id].discards_result; }
+  // Whether its kernel has both volatile loads, and something that could tell when to make them.
+  bool may_signal(Id id) const { return id < facts_.size() && facts_[id].may_signal; }
   bool is_volatile(Id id) const { return id < facts_.size() && facts_[id].is_volatile; }
 
-  // Whether a load's value goes on to be stored, and is not what a loop waits for.
-  bool loads_data(Id id) { return use_of(id).is_data; }
+  // Whether a volatile load's value goes on to be stored, and is not what a loop waits for.
+  bool loads_data(Id id) { return is_volatile(id) && use_of(id).is_data; }
   // Whether a load's value is the guess that a compare-and-swap then checks.
   bool loads_guess(Id id) { return use_of(id).is_guess; }
 
@@ -32,6 +34,7 @@ class Program {
   struct Facts {
     bool orders_finely : 1 = false;
     bool discards_result : 1 = false;
+    bool may_signal : 1 = false;
     bool is_volatile : 1 = false;
   };
   struct Use {

@@ -18,7 +18,11 @@ constexpr Page::LayerSet kRareForLoads =
 class RaceCheck {
  public:
   explicit RaceCheck(const AccessCheck& check)
-      : check_(check), event_(check.event), witnesses_(check) {}
+      : check_(check),
+        event_(check.event),
+        witnesses_(check),
+        loads_data_(event_.kind == emulator::AccessKind::load &&
+                    check.program.loads_data(event_.instruction)) {}
 
   void run(LaneMask lanes) const {
     if (check_.access.is_strong()) {
@@ -135,12 +139,17 @@ class RaceCheck {
 
   void strong(const Place& place, unsigned lane) const {
     const auto conflicts = [&](Stamp earlier) { return judge(earlier, place, lane); };
-    const bool has_rival = witnesses_.any_of_two(place, Role::strong_write, conflicts);
     if (!has_lane(event_.wrote, lane)) {
+      if (loads_data_) {
+        check_volatile_data(place, lane);
+      } else {
+        witnesses_.any_of_two(place, Role::strong_write, conflicts);
+      }
       check_read_of_plain_writes(place, lane);
       witnesses_.add(place, Role::strong_read, lane);
       return;
     }
+    const bool has_rival = witnesses_.any_of_two(place, Role::strong_write, conflicts);
     check_all(place, Role::plain_write, lane);
     check_all(place, Role::plain_read, lane);
     witnesses_.any_of_two(place, Role::strong_read, conflicts);
@@ -164,12 +173,32 @@ class RaceCheck {
     judge(write, place, lane);
   }
 
-  // A thread that has read a flag may go on to reset it, or read it again, with a plain access.
   [[gnu::noinline]] void check_plain_after_strong_writes(const Place& place, unsigned lane) const {
-    if (!witnesses_.is_live(place.get(Role::strong_write))) return;
-    const auto precedes = [&](Stamp earlier) { return witnesses_.precedes(earlier, lane); };
-    const bool has_polled = witnesses_.any(place, Role::strong_read, precedes, true);
-    if (!has_polled) check_all(place, Role::strong_write, lane);
+    if (witnesses_.is_live(place.get(Role::strong_write)) && !has_polled(place, lane)) {
+      check_all(place, Role::strong_write, lane);
+    }
+  }
+
+  // A thread that has waited for a flag may go on to reset it, or to read it again in any way.
+  bool has_polled(const Place& place, unsigned lane) const {
+    const auto is_poll = [&](Stamp earlier) {
+      return witnesses_.precedes(earlier, lane) &&
+             !check_.program.loads_data(check_.shadow.access_of(earlier).instruction);
+    };
+    return witnesses_.any(place, Role::strong_read, is_poll, true);
+  }
+
+  [[gnu::noinline]] void check_volatile_data(const Place& place, unsigned lane) const {
+    witnesses_.any_of_two(place, Role::strong_write, [&](Stamp stamp) {
+      if (witnesses_.precedes(stamp, lane) || has_polled(place, lane)) return false;
+      const LaneAccess write = check_.shadow.lane_access_of(stamp);
+      if (write.block == check_.access.block ||
+          !check_.announced.covers(write.block, write.warp, write.lane, write.time)) {
+        return judge(stamp, place, lane);
+      }
+      check_.report(Hazard::unfenced, stamp, place, lane);
+      return true;
+    });
   }
 
   void check_all(const Place& place, Role role, unsigned lane) const {
@@ -219,6 +248,7 @@ class RaceCheck {
   const AccessCheck& check_;
   const emulator::MemoryEvent& event_;
   const Witnesses witnesses_;
+  const bool loads_data_;
 };
 
 }  // namespace

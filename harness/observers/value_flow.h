@@ -19,6 +19,8 @@ class ValueFlow {
   bool is_read(std::uint32_t source) const;
   // It reaches a store to shared or global memory, or is added to memory by an atomic.
   bool is_stored(std::uint32_t source) const;
+  // It decides whether the loop that it is in goes round.
+  bool steers_its_loop(std::uint32_t source) const;
   // It decides whether a loop goes round and reads the same place again.
   bool is_awaited(std::uint32_t source) const;
   // It is the expected value of a compare-and-swap.
@@ -39,7 +41,6 @@ class ValueFlow {
   bool next_call_swaps(std::uint32_t index) const;
   const Loop* innermost_loop(std::uint32_t index) const;
   bool steers(std::uint32_t index, const Loop& loop) const;
-  bool steers_its_loop(std::uint32_t source) const;
 
   const ptx::Module& module_;
   const ptx::Function& function_;
