@@ -69,9 +69,9 @@ Bytes neoscrypt(ByteView header, Trace* trace) {
 
   const std::vector<Block> K = to_blocks(kdf("first FastKDF", header, 256));
   if (trace != nullptr) trace->checkpoint("first_kdf", words_of(K));
-  std::vector<Block> Z = smix("ChaCha SMix", {chacha_core, 20}, K);
+  std::vector<Block> Z = smix("ChaCha SMix", {Core::chacha, 20}, K);
   if (trace != nullptr) trace->checkpoint("chacha_smix", words_of(Z));
-  const std::vector<Block> S = smix("Salsa SMix", {salsa_core, 20}, K);
+  const std::vector<Block> S = smix("Salsa SMix", {Core::salsa, 20}, K);
   if (trace != nullptr) trace->checkpoint("salsa_smix", words_of(S));
   std::ranges::transform(Z, S, Z.begin(), xor_blocks);
   Bytes output = kdf("second FastKDF", to_bytes(words_of(Z)), 32);

@@ -23,16 +23,25 @@ void check_blocks(std::span<const Block> B) {
 }
 
 // Writes to `out`, which is not B, so that ROMix's loops allocate nothing.
-void block_mix_to(std::span<Block> out, std::span<const Block> B, Core core, Trace* trace) {
+void block_mix_steps(std::span<Block> out, std::span<const Block> B, Core core, Trace* trace) {
   const std::size_t r = B.size() / 2;
-  const Block* X = &B.back();                // Step 1
+  Block X = B.back();                        // Step 1
   for (std::size_t i = 0; i < 2 * r; ++i) {  // Step 2
     const Trace::Scope scope(trace, "block", i + 1);
-    Block& Y = out[i / 2 + i % 2 * r];  // Step 3: the even blocks, then the odd ones
-    Y = core.apply(xor_blocks(*X, B[i]), core.rounds, trace);
-    if (trace != nullptr) trace->state("sum", Y);
-    X = &Y;
+    X = core(xor_blocks(X, B[i]), trace);
+    out[i / 2 + i % 2 * r] = X;  // Step 3: the even blocks, then the odd ones
+    if (trace != nullptr) trace->state("sum", X);
   }
+}
+
+// The same steps for the usual case, compiled with its core inlined.
+[[gnu::flatten]] void plain_block_mix(std::span<Block> out, std::span<const Block> B) {
+  block_mix_steps(out, B, kSalsa20_8, nullptr);
+}
+
+void block_mix_to(std::span<Block> out, std::span<const Block> B, Core core, Trace* trace) {
+  if (core == kSalsa20_8 && trace == nullptr) return plain_block_mix(out, B);
+  block_mix_steps(out, B, core, trace);
 }
 
 void report_fill(Trace& trace, std::span<const Block> V, std::span<const Block> X) {

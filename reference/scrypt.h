@@ -7,11 +7,16 @@ namespace assay::reference {
 
 // The function inside BlockMix. NeoScrypt replaces it.
 struct Core {
-  Block (*apply)(const Block& in, unsigned rounds, Trace* trace);
+  enum { salsa, chacha } cipher;
   unsigned rounds;
+
+  Block operator()(const Block& in, Trace* trace) const {
+    return cipher == salsa ? salsa_core(in, rounds, trace) : chacha_core(in, rounds, trace);
+  }
+  bool operator==(const Core&) const = default;
 };
 
-inline constexpr Core kSalsa20_8 = {salsa_core, 8};
+inline constexpr Core kSalsa20_8 = {Core::salsa, 8};
 
 // scryptBlockMix, section 4. B is 2r blocks.
 std::vector<Block> block_mix(std::span<const Block> B, Core core = kSalsa20_8,

@@ -15,7 +15,8 @@ Contract core_contract(std::string name, std::string summary, reference::Core us
           .reference =
               [usual](const Item& item, reference::Trace* trace) {
                 const reference::Block in = reference::to_blocks(item.inputs.at("in")).front();
-                return reference::to_bytes(usual.apply(in, item.sizes.at("rounds"), trace));
+                return reference::to_bytes(
+                    reference::Core{usual.cipher, unsigned(item.sizes.at("rounds"))}(in, trace));
               },
           .cost = [](const Sizes& sizes) { return 50 * double(sizes.at("rounds")); }};
 }
@@ -43,8 +44,8 @@ std::vector<Contract> core_contracts() {
   salsa.oracles = {{"libsodium", [](const Item& item) {
                       return sodium::salsa_core(item.inputs.at("in"), item.sizes.at("rounds"));
                     }}};
-  Contract chacha =
-      core_contract("chacha_core", "The ChaCha core on any 16 words", {reference::chacha_core, 20});
+  Contract chacha = core_contract("chacha_core", "The ChaCha core on any 16 words",
+                                  {reference::Core::chacha, 20});
   chacha.oracles = {{"OpenSSL", [](const Item& item) {
                        return openssl::chacha_core(item.inputs.at("in"), item.sizes.at("rounds"));
                      }}};
