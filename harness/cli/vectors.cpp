@@ -111,7 +111,9 @@ template <class Write>
 ExitStatus write_vectors(const VectorOptions& options, Write write) {
   Progress progress(options.quiet);
   vectors::OutputOptions output = options.output;
-  output.path = options.path.empty() || options.path == "-" ? "/dev/stdout" : options.path;
+  const bool to_stdout =
+      options.path.empty() || options.path == "-" || options.path == "/dev/stdout";
+  output.path = to_stdout ? "/dev/stdout" : options.path;
   output.threads = options.threads();
   output.progress = [&](auto done, auto total) { progress.update(done, total, "vectors"); };
   const vectors::Written written = write(output);
@@ -120,11 +122,12 @@ ExitStatus write_vectors(const VectorOptions& options, Write write) {
   const vectors::Tally& tally = written.tally;
   if (tally.status() != ExitStatus::pass) {
     const bool can_choose = tally.count(Verdict::not_run) > 0 && tally.count(Verdict::pass) > 0;
-    fmt::print(stderr, "{}{}{} was not written.{}\n", tally.failures(), tally.summary(),
-               printable(output.path.string()),
-               can_choose ? " --algorithm chooses among a file's algorithms." : "");
+    fmt::print(
+        stderr, "{}{}{}.{}\n", tally.failures(), tally.summary(),
+        to_stdout ? "The output is not complete" : printable(options.path) + " was not written",
+        can_choose ? " --algorithm chooses among a file's algorithms." : "");
   } else if (!options.quiet) {
-    std::FILE* stream = output.path == "/dev/stdout" ? stderr : stdout;
+    std::FILE* stream = to_stdout ? stderr : stdout;
     fmt::print(stream, "{}Wrote {} to {}\n", tally.summary(),
                counted(tally.count(Verdict::pass), "vector"), printable(output.path.string()));
     if (!written.layout.empty()) fmt::print(stream, "{}\n", written.layout);
@@ -142,8 +145,8 @@ ExitStatus run_vectors_generate(const VectorOptions& options) {
   }
   return write_vectors(options, [&](const vectors::OutputOptions& output) {
     if (!options.file.empty()) {
-      const vectors::ReadOptions read{
-          .chosen = {&contract}, .assumed = &contract, .defaults = operands, .inputs_only = true};
+      vectors::ReadOptions read{.chosen = {&contract}, .assumed = &contract, .inputs_only = true};
+      for (const std::string& word : operands) read.defaults.push_back(vectors::load_operand(word));
       return vectors::import_vectors(vectors::VectorFile(options.file), read, output);
     }
     if (operands.empty()) return vectors::generate_vectors(contract, options.recipe, output);
@@ -165,7 +168,10 @@ void declare_vector_reading(Command& command, vectors::ReadOptions& read) {
   command.option(
       "-a,--algorithm", "NAME", choose,
       "The algorithm of a file that names none; in others, the one to take (repeatable)");
-  command.option("--with", "NAME=VALUE", read.defaults,
+  const auto add_default = [&read](const std::string& word) {
+    read.defaults.push_back(vectors::load_operand(word));
+  };
+  command.option("--with", "NAME=VALUE", add_default,
                  "An argument that the file leaves out, such as n=2048");
 }
 

@@ -48,8 +48,8 @@ Algorithm with_bits(std::string_view key) {
 Algorithm find_algorithm(std::string_view spelling) {
   const std::string whole = key_of(spelling.substr(0, spelling.find(" by ")));  // "by EVP_PKEY"
   std::string_view key = whole;
-  if (const Algorithm sized = with_bits(key); sized.contract) return sized;
   if (const Contract* contract = find_contract(spelling)) return {contract};
+  if (const Algorithm sized = with_bits(key); sized.contract) return sized;
   if (key == "idscrypt") return {find_contract("scrypt")};
   if (take_prefix(key, "pbkdf2")) {
     if (!take_prefix(key, "hmac")) take_prefix(key, "withhmac");

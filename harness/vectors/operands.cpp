@@ -50,6 +50,13 @@ bool is_operand(const Contract& contract, const Argument& argument) {
   return argument.name != contract.batch && !follows_from_input(contract, argument.name);
 }
 
+std::string load_operand(const std::string& word) {
+  const std::size_t start = word.find('=') + 1;
+  const std::string value = word.substr(start);
+  if (start == 0 || (value != "-" && !value.starts_with('@'))) return word;
+  return word.substr(0, start) + to_hex(operand_bytes(value));
+}
+
 Item parse_operands(const Contract& contract, const std::vector<std::string>& words) {
   Item item;
   bool used_standard_input = false;

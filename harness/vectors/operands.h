@@ -11,6 +11,10 @@ namespace assay::vectors {
 // A file and standard input give their raw bytes. Throws UsageError.
 Item parse_operands(const Contract& contract, const std::vector<std::string>& words);
 
+// The word with a file's bytes in place of its name, for an operand that is parsed more than once:
+// a pipe gives its bytes only the first time.
+std::string load_operand(const std::string& word);
+
 // Whether a vector states this argument: an input, or a size that does not follow from one.
 bool is_operand(const Contract& contract, const Argument& argument);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/contracts/items.h"
 #include "harness/vectors/algorithms.h"
 
 namespace assay::vectors {
@@ -14,7 +15,8 @@ std::uint64_t Vector::bytes() const {
   std::uint64_t total = comment.size() + source.size();
   for (const auto& [name, input] : item.inputs) total += input.size();
   for (const Bytes& output : outputs) total += output.size();
-  return total;
+  const bool unanswered = outputs.empty() && !excuse && rejection.empty();
+  return total + (unanswered ? std::uint64_t(item_footprint(*contract, item.sizes)) : 0);
 }
 
 void complete(Vector& vector) {
@@ -22,6 +24,9 @@ void complete(Vector& vector) {
     vector.item = complete_item(*vector.contract, vector.item);
   } catch (const InvalidItem& error) {
     vector.rejection = error.what();
+    for (const Argument* input : vector.contract->with_role(Role::input)) {
+      if (input->optional) vector.item.inputs.try_emplace(input->name);
+    }
   } catch (const CannotRun& error) {
     vector.excuse = {Verdict::not_run, error.what()};
   }

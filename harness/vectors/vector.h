@@ -45,6 +45,7 @@ struct Vector {
   std::vector<std::string> confirmed_by;
 
   bool has_flag(std::string_view flag) const;
+  // About how much memory it holds once it has its answer.
   std::uint64_t bytes() const;
 };
 

@@ -29,8 +29,8 @@ bool starts_with_line(std::string_view text, Predicate wanted) {
 
 void read_any_format(std::string_view text, Binder& binder) {
   if (is_json(text)) return read_json(text, binder);
-  if (starts_with_line(text, is_tarsnap_call)) return read_tarsnap(text, binder);
   if (read_table(text, binder)) return;
+  if (starts_with_line(text, is_tarsnap_call)) return read_tarsnap(text, binder);
   if (const Dialect* dialect = stanza_dialect(text, binder.options())) {
     return read_stanzas(text, *dialect, binder);
   }
@@ -51,7 +51,8 @@ void read_any_format(std::string_view text, Binder& binder) {
 }  // namespace
 
 VectorFile::VectorFile(const std::filesystem::path& path)
-    : VectorFile(path.string(), read_bounded(path, kMaxFileBytes)) {}
+    : VectorFile(path == "-" ? "standard input" : path.string(),
+                 read_bounded(path, kMaxFileBytes)) {}
 
 VectorFile::VectorFile(std::string name, std::string bytes) : name_(std::move(name)) {
   try {

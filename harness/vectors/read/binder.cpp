@@ -86,7 +86,7 @@ Algorithm Binder::algorithm_of(const std::vector<const Field*>& fields, const Di
                                Vector& vector) {
   const std::string spelling = algorithm_spelling(fields, dialect);
   if (spelling.empty() && options_.assumed == nullptr) {
-    throw LineError(vector.line, fmt::format("nothing in the file ({}) names the algorithm: {}",
+    throw LineError(vector.line, fmt::format("nothing names the algorithm of this case ({}): {}",
                                              summary_.format, options_.how_to_name));
   }
   const Algorithm algorithm = spelling.empty() ? Algorithm{options_.assumed} : resolve(spelling);

@@ -51,7 +51,7 @@ Rules everyday_rules() {
       {"out md mac tag dk output digest hash expected", Meaning::answer},
       {"tlen dklen outlen outlength", Meaning::out_bytes},
       {"count id case", Meaning::id},
-      {"name note notes description", Meaning::comment},
+      {"name note notes remark remarks comments description", Meaning::comment},
   };
 }
 

@@ -34,12 +34,15 @@ class Draft {
   bool read_by_name(const Field& field);
   bool read_by_rule(const Field& field, const Rule& rule);
   bool read_argument(const Field& field, const Argument* argument, Encoding encoding);
+  bool read_message_part(const Field& field, const Rule& rule);
+  bool read_length(const Field& field, Meaning meaning);
   bool read_words(const Field& field, Meaning meaning);
   void read_result(const Field& field);
   void read_openssl_result(const Field& field);
   void read_cryptopp_test(const Field& field);
   const Argument* argument_for(std::string_view operand, Role role) const;
 
+  void fill_missing_operands();
   void apply_lengths();
   void apply_out_length();
   void check_lengths() const;

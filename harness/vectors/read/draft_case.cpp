@@ -33,19 +33,26 @@ void Draft::finish(const Item& defaults, MonteCarlo& monte_carlo) {
   collect_outputs();
   apply_lengths();
   apply_out_length();
-  // OpenSSL stops at the first error, so a stanza that expects one need not be whole.
+  if (expects_error_) fill_missing_operands();
+  choose_member();
+  complete(vector_);
+  if (options_.inputs_only && vector_.valid && !vector_.rejection.empty())
+    throw UsageError(vector_.rejection);
+  check_lengths();
+  check_header();
+  settle_expected_error();
+}
+
+// OpenSSL stops at the first error, so a stanza that expects one need not be whole.
+void Draft::fill_missing_operands() {
+  Item& item = vector_.item;
   for (const Argument& argument : widest_->arguments) {
-    if (!expects_error_ || argument.name == widest_->batch) continue;
+    if (argument.name == widest_->batch) continue;
     if (argument.role == Role::input) item.inputs.try_emplace(argument.name);
     if (argument.role == Role::size && !follows_from_input(*widest_, argument.name)) {
       item.sizes.try_emplace(argument.name, argument.default_value.value_or(argument.usual));
     }
   }
-  choose_member();
-  complete(vector_);
-  check_lengths();
-  check_header();
-  settle_expected_error();
 }
 
 void Draft::collect_outputs() {
@@ -82,7 +89,7 @@ void Draft::apply_lengths() {
       if (stated.value % 8 != 0) throw CannotRun("the input is not a whole number of bytes");
     }
     const auto length = given_.find(input->length);
-    if (length == given_.end() || !vector_.valid) continue;
+    if (length == given_.end()) continue;
     if (vector_.item.sizes.at(input->length) != bytes.size() / input->unit_bytes) {
       disagree(*length->second,
                dialect_.empty_cells ? " (did a spreadsheet drop leading zeros?)" : "");

@@ -61,36 +61,20 @@ bool Draft::read_by_rule(const Field& field, const Rule& rule) {
       return read_argument(field, argument_for("out", Role::output), rule.encoding);
     case Meaning::algorithm:
       return field.key != "hash" || !looks_like_hex(field.value, 1);
-    case Meaning::message_part: {
-      const Argument* input = argument_for(rule.operand, Role::input);
-      if (input == nullptr) return false;
-      Bytes& message = vector_.item.inputs[input->name];
-      const Bytes part = parse_bytes(field.value, rule.encoding, options_.max_value_bytes);
-      last_part_ = message.size();
-      message.insert(message.end(), part.begin(), part.end());
-      return true;
-    }
-    case Meaning::repeat: {
-      const auto message = vector_.item.inputs.find("in");
-      if (message == vector_.item.inputs.end()) return false;
-      repeat_tail(message->second, last_part_, parse_number(field.value), options_.max_value_bytes);
-      last_part_ = std::min(last_part_, message->second.size());
-      return true;
-    }
+    case Meaning::message_part:
+    case Meaning::repeat:
+      return read_message_part(field, rule);
     case Meaning::message_bits:
     case Meaning::message_length:
+      return argument_for("in", Role::input) != nullptr && read_length(field, rule.meaning);
     case Meaning::key_bits:
+      return widest_->find("key") != nullptr && read_length(field, rule.meaning);
     case Meaning::out_bits:
     case Meaning::out_bytes:
     case Meaning::digest_length:
     case Meaning::block_bytes:
-    case Meaning::truncated_size: {
-      if (field.value.empty() && dialect_.empty_cells) return true;
-      const Stated stated{parse_number(field.value), &field};
-      const Stated& earlier = stated_.try_emplace(rule.meaning, stated).first->second;
-      if (earlier.value == stated.value) return true;
-      throw UsageError(fmt::format("it contradicts line {}", earlier.field->line));
-    }
+    case Meaning::truncated_size:
+      return read_length(field, rule.meaning);
     case Meaning::result:
       read_result(field);
       return true;
@@ -130,6 +114,28 @@ bool Draft::read_argument(const Field& field, const Argument* argument, Encoding
   auto& buffers = argument->role == Role::output ? outputs_ : vector_.item.inputs;
   buffers[argument->name] = parse_bytes(field.value, encoding, options_.max_value_bytes);
   return true;
+}
+
+bool Draft::read_message_part(const Field& field, const Rule& rule) {
+  const Argument* input = argument_for("in", Role::input);
+  if (input == nullptr) return false;
+  Bytes& message = vector_.item.inputs[input->name];
+  if (rule.meaning == Meaning::repeat) {
+    repeat_tail(message, last_part_, parse_number(field.value), options_.max_value_bytes);
+    return true;
+  }
+  const Bytes part = parse_bytes(field.value, rule.encoding, options_.max_value_bytes);
+  last_part_ = message.size();
+  message.insert(message.end(), part.begin(), part.end());
+  return true;
+}
+
+bool Draft::read_length(const Field& field, Meaning meaning) {
+  if (field.value.empty() && dialect_.empty_cells) return true;
+  const Stated stated{parse_number(field.value), &field};
+  const Stated& earlier = stated_.try_emplace(meaning, stated).first->second;
+  if (earlier.value == stated.value) return true;
+  throw UsageError(fmt::format("it contradicts line {}", earlier.field->line));
 }
 
 bool Draft::read_words(const Field& field, Meaning meaning) {

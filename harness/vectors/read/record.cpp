@@ -30,7 +30,8 @@ void check_schema(const Field& field) {
 }
 
 void check_count(const Field& field, std::uint64_t count) {
-  if (parse_unsigned(trim(field.value)) == count) return;
+  const std::string digits = std::to_string(count);
+  if (trim(field.value) == digits || field.value == digits + ".0") return;
   throw LineError(field.line, fmt::format("{} is {}, but the file holds {}", field.name,
                                           excerpt(field.value), counted(count, "case")));
 }

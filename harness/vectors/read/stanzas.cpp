@@ -178,6 +178,10 @@ class StanzaReader {
       }
       return;
     }
+    const bool bytes = !rule(field) || means(field, Meaning::operand) ||
+                       means(field, Meaning::answer) || means(field, Meaning::message_part) ||
+                       means(field, Meaning::monte_carlo_seed);
+    if (!bytes) return;
     for (Lines ahead = lines_; ahead.next() && is_wrapped_hex(ahead); lines_ = ahead) {
       field.value += ahead.text();
     }
@@ -186,7 +190,7 @@ class StanzaReader {
   // "DK: 00" is a field, and "de:ad:be:ef" is not.
   static bool is_wrapped_hex(const Lines& line) {
     return std::count(line.text().begin(), line.text().end(), ':') != 1 &&
-           looks_like_hex(line.text(), 2) && !split_field(line.text(), 0);
+           looks_like_hex(line.text(), 2);
   }
 
   void read_field(Field field) {

@@ -105,10 +105,20 @@ char header_delimiter(std::string_view line, const ReadOptions& options) {
   return options.inputs_only && one_column ? ',' : 0;
 }
 
-bool holds_data(std::string_view line, char delimiter) {
+bool holds_data(std::string_view line, char delimiter, std::size_t digits = 16) {
   const std::vector<std::string_view> cells = split(line, delimiter);
   return std::any_of(cells.begin(), cells.end(),
-                     [](std::string_view cell) { return looks_like_hex(cell, 32); });
+                     [=](std::string_view cell) { return looks_like_hex(cell, digits); });
+}
+
+// A title such as "Input, output" may stand above the real header row.
+bool has_header_below(const Lines& title, const ReadOptions& options) {
+  for (Lines below = title; below.next();) {
+    if (key_of(below.text()).empty()) continue;
+    const char delimiter = header_delimiter(below.raw(), options);
+    return delimiter != 0 && below.text() != title.text() && !holds_data(below.raw(), delimiter, 2);
+  }
+  return false;
 }
 
 // One cell holds all of a case's stages: "name=value; name=value".
@@ -166,14 +176,7 @@ bool read_table(std::string_view text, Binder& binder) {
     if (field && is_data_key(field->key, table_dialect(), binder.options())) return false;
     delimiter = header_delimiter(header.raw(), binder.options());
     ++seen;
-    // A title such as "Input, output" may stand above the real header row.
-    Lines below = header;
-    while (delimiter != 0 && below.next() && key_of(below.text()).empty()) continue;
-    if (below.number() > header.number() && below.text() != header.text() &&
-        header_delimiter(below.raw(), binder.options()) != 0 &&
-        !holds_data(below.raw(), delimiter)) {
-      delimiter = 0;
-    }
+    if (delimiter != 0 && has_header_below(header, binder.options())) delimiter = 0;
   }
   binder.set_format(delimiter == '\t' ? "TSV" : "CSV");
   for (Lines title(text); title.next() && title.number() < header.number();) {

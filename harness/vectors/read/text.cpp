@@ -67,6 +67,15 @@ void normalise_lines(std::string& text) {
   text.resize(length);
 }
 
+// Text that was copied from a Markdown page keeps its line numbers, and loses its fence.
+void blank_fence(std::string& text) {
+  const std::string_view body = trim(text);
+  if (!body.starts_with("```") || !body.ends_with("\n```")) return;
+  const std::size_t start = body.data() - text.data();
+  std::fill_n(&text[start + body.size() - 3], 3, ' ');
+  std::fill_n(&text[start], body.find('\n'), ' ');
+}
+
 }  // namespace
 
 std::string read_bounded(const std::filesystem::path& path, std::uint64_t limit) {
@@ -98,10 +107,11 @@ std::string decode_text(std::string bytes) {
   }
   if (const char* encoding = wide_encoding(bytes)) bytes = to_utf8(bytes, encoding);
   if (bytes.find('\0') != std::string::npos) {
-    throw LineError(0, "this is not a text file (raw binary vectors cannot be read back)");
+    throw LineError(0, "it holds a zero byte, so it is not text (raw binary cannot be read back)");
   }
   if (bytes.ends_with('\x1a')) bytes.pop_back();  // how `copy` on Windows ends a file
   normalise_lines(bytes);
+  blank_fence(bytes);
   return bytes;
 }
 

@@ -13,6 +13,7 @@ namespace assay::vectors {
 namespace {
 
 constexpr std::string_view kDecimalDigits = "0123456789";
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 
 int digit_value(char letter) {
   if (letter >= '0' && letter <= '9') return letter - '0';
@@ -38,7 +39,9 @@ std::size_t gap_length(std::string_view text) {
 // 1.2E+10, 1,2E+10 or 1234.0.
 bool is_spreadsheet_number(std::string_view text) {
   const std::size_t e = text.find_first_of("eE");
-  if (e == text.npos) return only(text, "0123456789.,") && text.find_first_of(".,") != text.npos;
+  if (e == text.npos) {
+    return only(text, "0123456789.,") && text.size() > 1 && text.find_first_of(".,") != text.npos;
+  }
   const std::string_view exponent = text.substr(e + 1);
   const bool has_sign = exponent.starts_with('+') || exponent.starts_with('-');
   return only(text.substr(0, e), "0123456789.,") &&
@@ -52,6 +55,9 @@ bool is_quoted(std::string_view text, char quote) {
 
 std::string_view unquoted(std::string_view text) {
   text = trim(without_remark(text));
+  while (text.starts_with(kNoBreakSpace)) text = trim(text.substr(kNoBreakSpace.size()));
+  while (text.ends_with(kNoBreakSpace))
+    text = trim(text.substr(0, text.size() - kNoBreakSpace.size()));
   return is_quoted(text, '"') || is_quoted(text, '\'') ? text.substr(1, text.size() - 2) : text;
 }
 
@@ -87,6 +93,35 @@ Bytes parse_cryptopp(std::string_view text, std::uint64_t limit) {
     repeat_tail(bytes, bytes.size() - piece.size(), count, limit);
   }
   return bytes;
+}
+
+// "1,024", "1.048.576" or "1 024" in plain digits. Any other text gives no number.
+std::string without_grouping(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(kDecimalDigits);
+  if (first == 0 || first > 3 || text[0] == '0') return "";
+  const std::string_view rest = text.substr(first);
+  const std::string_view mark = rest.substr(0, rest.find_first_of(kDecimalDigits));
+  const bool known =
+      mark == kNoBreakSpace || mark == "\xe2\x80\xaf" || (mark.size() == 1 && only(mark, ",. '_"));
+  if (!known || rest == ".000" || rest == ",000") return "";  // 16.000 is 16 or 16000
+  std::string digits(text.substr(0, first));
+  for (text = rest; text.starts_with(mark) && text.size() >= mark.size() + 3;) {
+    digits += text.substr(mark.size(), 3);
+    text.remove_prefix(mark.size() + 3);
+  }
+  return text.empty() ? digits : "";
+}
+
+// "1.6E+01" in plain digits, if it shows them all: 1.05E+06 may be a rounded 1048576.
+std::string without_exponent(std::string_view text) {
+  const std::size_t e = text.find_first_of("eE");
+  if (e == text.npos || e < 2 || (text[1] != '.' && text[1] != ',')) return "";
+  const std::string_view fraction = text.substr(2, e - 2);
+  const auto places =
+      parse_unsigned(text.substr(e + (text.substr(e + 1).starts_with('+') ? 2 : 1)));
+  if (!places || *places > fraction.size()) return "";
+  const bool whole = fraction.find_first_not_of('0', *places) == fraction.npos;
+  return whole ? text[0] + std::string(fraction.substr(0, *places)) : "";
 }
 
 [[noreturn]] void refuse_odd_digits(std::string_view text) {
@@ -173,12 +208,17 @@ void repeat_tail(Bytes& bytes, std::size_t start, std::uint64_t count, std::uint
 
 std::uint64_t parse_number(std::string_view text) {
   std::string_view digits = unquoted(text);
-  // A column of numbers may be saved as 16.0 or 16.00, but 16.000 is 16000 to many.
+  // A column of numbers may be saved as 16.0 or 16.00.
   for (const std::string_view fraction : {".0", ".00", ",0", ",00"}) {
     if (digits.ends_with(fraction)) digits.remove_suffix(fraction.size());
   }
   if (const auto number = parse_unsigned(digits)) return *number;
-  throw UsageError(fmt::format("{} is not a whole number in plain digits", excerpt(text)));
+  for (const std::string& plain : {without_grouping(digits), without_exponent(digits)}) {
+    if (only(plain, kDecimalDigits) && parse_unsigned(plain)) return *parse_unsigned(plain);
+  }
+  throw UsageError(
+      fmt::format("{} is not a whole number, or might be more than one: write it in plain digits",
+                  excerpt(text)));
 }
 
 reference::Stage parse_stage(std::string_view name, std::string_view text) {
