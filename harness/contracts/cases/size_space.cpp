@@ -134,7 +134,8 @@ std::optional<Sizes> SizeSpace::fit(Sizes wanted, std::string_view focus) const 
   if (contains(wanted)) return wanted;
   if (allows(only_, wanted)) return std::nullopt;  // the contract's own check said no
 
-  std::ranges::stable_partition(sizes, [&](const Argument* size) { return size->name != focus; });
+  std::stable_partition(sizes.begin(), sizes.end(),
+                        [&](const Argument* size) { return size->name != focus; });
   for (const Argument* size : sizes) {
     if (auto fitted = fit_one(wanted, *size)) return fitted;
   }
