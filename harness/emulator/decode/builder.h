@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,8 @@ class ProgramBuilder {
   const InstructionId first_instruction;
   const std::span<const Address> addresses;
   Program program;
+  // If set, receives every modifier that a family asks about.
+  std::set<std::string>* modifiers_considered = nullptr;
   // Rows for values that live within one block of code, and so serve every block: 32 bits, then 64.
   std::array<std::vector<u32>, 2> temporary_rows;
 

@@ -77,6 +77,9 @@ bool Decoder::has(std::string_view modifier) const {
 bool Decoder::take(std::string_view modifier) { return take_one_of({modifier}).has_value(); }
 
 std::optional<unsigned> Decoder::take_one_of(std::initializer_list<std::string_view> modifiers) {
+  if (auto* considered = builder_.parent.modifiers_considered) {
+    for (const std::string_view modifier : modifiers) considered->emplace(modifier);
+  }
   for (std::size_t i = 0; i < instruction_.modifiers.size(); ++i) {
     if ((taken_ >> i & 1) != 0) continue;
     const auto* found = std::ranges::find(modifiers, instruction_.modifiers[i]);

@@ -26,6 +26,15 @@ void mark_ways_out(std::span<Op> ops, u32 kernel_end) {
   }
 }
 
+std::vector<Address> stand_in_addresses(const ptx::Module& module) {
+  std::vector<Address> addresses;
+  addresses.reserve(module.variables.size());
+  for (const ptx::Variable& variable : module.variables) {
+    addresses.push_back(variable.is_extern ? 0 : kGlobalBegin);
+  }
+  return addresses;
+}
+
 }  // namespace
 
 u32 ProgramBuilder::routine_for(u32 function) {
@@ -163,10 +172,7 @@ std::vector<std::string> supported_opcodes() {
 
 std::vector<std::optional<std::string>> refusals(const ptx::Module& module) {
   std::vector<std::optional<std::string>> reasons(module.instructions.size());
-  std::vector<Address> addresses;
-  for (const ptx::Variable& variable : module.variables) {
-    addresses.push_back(variable.is_extern ? 0 : kGlobalBegin);
-  }
+  const std::vector<Address> addresses = stand_in_addresses(module);
   for (u32 function = 0; function < module.functions.size(); ++function) {
     if (!module.functions[function].has_body) continue;
     Program program = build_program(module, 0, addresses, function);
@@ -175,6 +181,18 @@ std::vector<std::optional<std::string>> refusals(const ptx::Module& module) {
     }
   }
   return reasons;
+}
+
+std::set<std::string> modifiers_considered(const ptx::Module& module) {
+  std::set<std::string> considered;
+  const std::vector<Address> addresses = stand_in_addresses(module);
+  for (u32 function = 0; function < module.functions.size(); ++function) {
+    if (!module.functions[function].has_body) continue;
+    ProgramBuilder builder(module, 0, addresses);
+    builder.modifiers_considered = &considered;
+    builder.add(function);
+  }
+  return considered;
 }
 
 }  // namespace assay::emulator

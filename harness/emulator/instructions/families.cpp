@@ -16,6 +16,15 @@ const InstructionSet& instruction_set() {
     add_control_family(set);
     add_barrier_family(set);
     add_warp_family(set);
+    add_float_family(set);
+    add_float_comparison_family(set);
+    add_float_conversion_family(set);
+    add_video_family(set);
+    add_warp_reduction_family(set);
+    add_texture_family(set);
+    add_async_copy_family(set);
+    add_mbarrier_family(set);
+    add_library_family(set);
     return set;
   }();
   return known;

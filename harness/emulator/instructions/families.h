@@ -15,5 +15,14 @@ void add_atomic_family(InstructionSet& set);
 void add_control_family(InstructionSet& set);
 void add_barrier_family(InstructionSet& set);
 void add_warp_family(InstructionSet& set);
+void add_float_family(InstructionSet& set);
+void add_float_comparison_family(InstructionSet& set);
+void add_float_conversion_family(InstructionSet& set);
+void add_video_family(InstructionSet& set);
+void add_warp_reduction_family(InstructionSet& set);
+void add_texture_family(InstructionSet& set);
+void add_async_copy_family(InstructionSet& set);
+void add_mbarrier_family(InstructionSet& set);
+void add_library_family(InstructionSet& set);
 
 }  // namespace assay::emulator

@@ -1,0 +1,111 @@
+#include <cmath>
+
+#include "harness/emulator/access.h"
+#include "harness/emulator/floats/arithmetic.h"
+#include "harness/emulator/floats/modifiers.h"
+#include "harness/emulator/instructions/families.h"
+#include "harness/emulator/instructions/settings.h"
+
+namespace assay::emulator {
+namespace {
+
+u32 canonical_bits(float x) {
+  return std::isnan(x) ? FloatFormat(Precision::f32).canonical_nan() : std::bit_cast<u32>(x);
+}
+
+u32 plain_add(float a, float b) { return canonical_bits(a + b); }
+u32 plain_sub(float a, float b) { return canonical_bits(a - b); }
+u32 plain_mul(float a, float b) { return canonical_bits(a * b); }
+u32 plain_fma(float a, float b, float c) { return canonical_bits(std::fma(a, b, c)); }
+
+// Nearly all floating-point work is one of these.
+std::optional<Computation> plain_computation(FloatArithmetic how) {
+  if (how.precision != Precision::f32 || how.rounding != Rounding::nearest_even || how.flush ||
+      how.saturate || how.operation > FloatOperation::fma) {
+    return std::nullopt;
+  }
+  return std::array{lanewise<plain_add>(), lanewise<plain_sub>(), lanewise<plain_mul>(),
+                    lanewise<plain_fma>()}[static_cast<u8>(how.operation)];
+}
+
+void take_rounding_modifiers(Decoder& d, FloatArithmetic& how) {
+  const bool is_half = how.precision < Precision::f32;
+  const bool is_basic = how.operation <= FloatOperation::fma;
+  const std::optional<Rounding> rounding = take_rounding(d);
+  if (!rounding && how.operation >= FloatOperation::fma) d.refuse("it names no rounding mode");
+  how.rounding = rounding.value_or(Rounding::nearest_even);
+  if (is_half && (!is_basic || how.rounding != Rounding::nearest_even)) d.refuse();
+  how.relu = is_half && how.operation == FloatOperation::fma && d.take("relu");
+  how.saturate = is_basic && !how.relu &&
+                 (how.precision == Precision::f32 || how.precision == Precision::f16) &&
+                 d.take("sat");
+}
+
+bool decode_float_arithmetic(Decoder& d, FloatOperation operation, unsigned operands) {
+  const std::optional<FloatType> type = take_float_type(d);
+  if (!type) return false;
+  if (d.has("approx") || d.has("full")) d.refuse("its result is approximate");
+  FloatArithmetic how{.operation = operation, .precision = type->precision, .packed = type->packed};
+  how.flush = operation != FloatOperation::copysign && take_flush(d, type->precision);
+  if (operation <= FloatOperation::sqrt) take_rounding_modifiers(d, how);
+  if ((operation == FloatOperation::min || operation == FloatOperation::max) &&
+      type->precision != Precision::f64) {
+    how.nan_wins = d.take("NaN");
+    how.xor_sign = d.has("abs") && d.take("xorsign") && d.take("abs");
+  }
+  const Inputs in = sources(d, operands, type->bits());
+  if (const std::optional<Computation> plain = plain_computation(how)) {
+    d.compute(*plain, d.destination(0), in);
+  } else {
+    compute_with<float_arithmetic>(d, how, d.destination(0), in);
+  }
+  return true;
+}
+
+template <FloatOperation Operation, unsigned Operands>
+bool decode_float(Decoder& d) {
+  return decode_float_arithmetic(d, Operation, Operands);
+}
+
+// Global memory adds .f32 in the cache, which flushes subnormals.
+template <Precision Of, bool Packed>
+u64 atomic_float_sum(u64 old, u64 b, u64 /*c*/, ptx::Space space) {
+  const bool flush = Of == Precision::f32 && space != ptx::Space::shared;
+  return float_arithmetic(old, b, 0,
+                          FloatArithmetic{.precision = Of, .packed = Packed, .flush = flush});
+}
+
+bool decode_float_atomic(Decoder& d) {
+  using enum Precision;
+  const std::optional<FloatType> type = take_float_type(d);
+  if (!type) return false;
+  if (!d.take("add") || type->is_half() != d.take("noftz")) d.refuse();
+  constexpr std::array<AtomicUpdate, 6> kSums = {
+      atomic_float_sum<f16, false>, atomic_float_sum<bf16, false>, atomic_float_sum<f32, false>,
+      atomic_float_sum<f64, false>, atomic_float_sum<f16, true>,   atomic_float_sum<bf16, true>};
+  decode_atomic(d, kSums[static_cast<u8>(type->precision) + 4 * type->packed], type->bits());
+  return true;
+}
+
+}  // namespace
+
+void add_float_family(InstructionSet& set) {
+  using Operation = FloatOperation;
+  set.add("add", decode_float<Operation::add, 2>);
+  set.add("sub", decode_float<Operation::sub, 2>);
+  set.add("mul", decode_float<Operation::mul, 2>);
+  set.add("fma", decode_float<Operation::fma, 3>);
+  set.add("mad", decode_float<Operation::fma, 3>);
+  set.add("div", decode_float<Operation::div, 2>);
+  set.add("rcp", decode_float<Operation::rcp, 1>);
+  set.add("sqrt", decode_float<Operation::sqrt, 1>);
+  set.add("abs", decode_float<Operation::abs, 1>);
+  set.add("neg", decode_float<Operation::neg, 1>);
+  set.add("min", decode_float<Operation::min, 2>);
+  set.add("max", decode_float<Operation::max, 2>);
+  set.add("copysign", decode_float<Operation::copysign, 2>);
+  set.add("atom", decode_float_atomic);
+  set.add("red", decode_float_atomic);
+}
+
+}  // namespace assay::emulator
