@@ -2,7 +2,7 @@ if(NOT TARGET assay_cuda_headers)
   return()
 endif()
 
-assay_folder(oracle USES assay_gpu)
+assay_folder(oracle USES assay_emulator assay_gpu)
 
 add_executable(assay-oracle main.cpp)
 target_link_libraries(assay-oracle PRIVATE assay_oracle)

@@ -54,6 +54,8 @@ std::vector<std::string> domains_in(std::string_view words, std::string_view sta
   return domains;
 }
 
+}  // namespace
+
 std::string with_operands(const Form& form) {
   std::string statement = form.statement;
   if (statement.find(' ') != std::string::npos || form.outputs.empty()) return statement;
@@ -61,8 +63,6 @@ std::string with_operands(const Form& form) {
   for (std::size_t i = 0; i < form.inputs.size(); ++i) statement += fmt::format(", %{}", "abcd"[i]);
   return statement;
 }
-
-}  // namespace
 
 std::string Form::name() const {
   return fmt::format("{} ({} -> {})", statement, fmt::join(inputs, " "), fmt::join(outputs, " "));
@@ -82,17 +82,23 @@ std::vector<std::string> expand_choices(std::string_view pattern) {
   return texts;
 }
 
+std::optional<Form> form_of(const std::string& statement, std::string_view signature, int target) {
+  const std::vector<std::string_view> sides = split(signature, ':');
+  Form form{.statement = statement,
+            .outputs = domains_in(sides.at(0), statement),
+            .inputs = domains_in(sides.at(1), statement),
+            .signature = std::string(signature),
+            .target = target};
+  if (signature.starts_with('W') && !is_ptx_type(form.outputs[0])) return std::nullopt;
+  return form;
+}
+
 std::vector<Form> forms_of(const Row& row) {
-  const std::vector<std::string_view> sides = split(row.signature, ':');
   std::vector<Form> forms;
   for (const std::string& statement : expand_choices(row.pattern)) {
-    Form form{.statement = statement,
-              .body = std::string(row.frame),
-              .outputs = domains_in(sides.at(0), statement),
-              .inputs = domains_in(sides.at(1), statement),
-              .target = row.target};
+    Form& form = forms.emplace_back(form_of(statement, row.signature, row.target).value());
+    form.body = row.frame;
     form.body.replace(form.body.find('$'), 1, with_operands(form));
-    forms.push_back(std::move(form));
   }
   return forms;
 }

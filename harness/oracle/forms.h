@@ -14,6 +14,7 @@ struct Form {
   std::string statement;                     // under test
   std::string body;                          // that statement, among those that prepare and collect
   std::vector<std::string> outputs, inputs;  // names of domains, such as "f32" or "shift"
+  std::string signature;                     // of its Row
   int target = 90;
   std::optional<Texture> texture;  // with no data yet; the body finds its handle in %texture
 
@@ -33,8 +34,14 @@ struct Row {
   int target = 90;
 };
 
+// The statement, with operands even if the table left them out.
+std::string with_operands(const Form& form);
+
 // Every text that a pattern stands for.
 std::vector<std::string> expand_choices(std::string_view pattern);
+
+// Nothing if the signature asks for a type twice as wide as the widest. The body is left empty.
+std::optional<Form> form_of(const std::string& statement, std::string_view signature, int target);
 
 std::vector<Form> forms_of(const Row& row);
 

@@ -7,8 +7,7 @@
 #include "harness/device/gpu.h"
 #include "harness/model/error.h"
 #include "harness/model/files.h"
-#include "harness/model/process.h"
-#include "harness/model/text.h"
+#include "harness/oracle/assembler.h"
 #include "harness/oracle/operands.h"
 
 namespace assay::oracle {
@@ -24,13 +23,6 @@ Outputs read_outputs(const std::filesystem::path& path, const Form& form) {
   }
   if (!bytes.empty()) std::memcpy(outputs.data(), bytes.data(), bytes.size());
   return outputs;
-}
-
-std::string assembler_version() {
-  const std::string output = run_process({{"ptxas", "--version"}}).output;
-  const std::size_t at = output.find(", V");
-  if (at == std::string::npos) throw CannotRun("ptxas does not tell its version");
-  return output.substr(at + 3, output.find('\n', at) - at - 3);
 }
 
 }  // namespace

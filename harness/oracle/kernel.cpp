@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/oracle/operands.h"
 
 namespace assay::oracle {
@@ -99,10 +101,36 @@ std::string kernel_for(const Form& form, const std::string& name) {
   return fmt::format("{}  {}\n{}  ret;\n}}\n", text, form.body, stores);
 }
 
+std::string statements_start(int target) {
+  return fmt::format(kModuleStart, target) +
+         fmt::format(kKernelStart, kernel_name(0), kBlockThreads, sizeof(Values));
+}
+
 }  // namespace
 
 std::string kernel_name(std::size_t index_in_module) {
   return fmt::format("form{}", index_in_module);
+}
+
+std::string statements_module(std::span<const Form> forms) {
+  std::string text = statements_start(forms.front().target);
+  for (const Form& form : forms) {
+    std::string line = "{";
+    for (std::size_t i = 0; i < form.inputs.size(); ++i) {
+      line += declaration("abcd"[i], domain(form.inputs[i]).bits);
+    }
+    for (std::size_t i = 0; i < form.outputs.size(); ++i) {
+      line += declaration("xyzw"[i], domain(form.outputs[i]).bits);
+    }
+    std::erase(line, '\n');
+    text += fmt::format("{} {}; }}\n", line, with_operands(form));
+  }
+  return text + "}\n";
+}
+
+std::size_t line_of_statement(std::size_t index) {
+  static const std::size_t first = 1 + std::ranges::count(statements_start(90), '\n');
+  return first + index;
 }
 
 std::string module_for(std::span<const Form> forms) {

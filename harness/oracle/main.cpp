@@ -9,6 +9,9 @@
 #include "harness/model/files.h"
 #include "harness/model/text.h"
 #include "harness/oracle/answers.h"
+#include "harness/oracle/assembler.h"
+#include "harness/oracle/coverage.h"
+#include "harness/oracle/emulation.h"
 #include "harness/oracle/gpu_outputs.h"
 #include "harness/oracle/kernel.h"
 
@@ -21,6 +24,7 @@ Usage: assay-oracle COMMAND [--filter GLOB] [--outputs DIR]
   record     print the GPU's answers as digests, for vectors/ptx/answers.tsv
   compare    run the forms on the GPU and in the emulator, and show operands that differ
   assemble   check that ptxas takes every form
+  untried    print statements that the emulator runs and no form tries
   list       print the names of the forms
   ptx        print their kernels
 
@@ -47,6 +51,27 @@ ExitStatus record(const Request& request) {
   return ExitStatus::pass;
 }
 
+ExitStatus compare(const Request& request) {
+  constexpr std::size_t kCasesShown = 4;
+  GpuOutputs gpu(request.outputs);
+  std::size_t differing = 0;
+  for (const std::span<const Form> batch : batches_of(request.forms)) {
+    const std::vector<Outputs> theirs = gpu.of(batch);
+    const std::vector<Emulated> ours = emulate(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const auto& [outputs, complaint] = ours[i];
+      if (complaint.empty() && outputs == theirs[i]) continue;
+      ++differing;
+      fmt::print("{}: {}\n", batch[i].name(),
+                 complaint.empty() ? describe_differences(batch[i], theirs[i], outputs, kCasesShown)
+                                   : complaint);
+    }
+  }
+  fmt::print("{} of {} differ from {}\n", differing, counted(request.forms.size(), "form"),
+             gpu.device());
+  return differing == 0 ? ExitStatus::pass : ExitStatus::fail;
+}
+
 ExitStatus assemble_all(const Request& request) {
   ExitStatus status = ExitStatus::pass;
   for (const std::span<const Form> batch : batches_of(request.forms)) {
@@ -58,6 +83,12 @@ ExitStatus assemble_all(const Request& request) {
     }
   }
   return status;
+}
+
+ExitStatus list_untried(const Request& request) {
+  const std::vector<std::string> untried = untried_forms(request.forms);
+  for (const std::string& statement : untried) fmt::print("{}\n", statement);
+  return untried.empty() ? ExitStatus::pass : ExitStatus::fail;
 }
 
 ExitStatus list(const Request& request) {
@@ -72,7 +103,8 @@ ExitStatus print_kernels(const Request& request) {
 
 ExitStatus run_command(int argc, char** argv) {
   const std::map<std::string_view, ExitStatus (*)(const Request&)> commands = {
-      {"record", record}, {"assemble", assemble_all}, {"list", list}, {"ptx", print_kernels}};
+      {"record", record},        {"compare", compare}, {"assemble", assemble_all},
+      {"untried", list_untried}, {"list", list},       {"ptx", print_kernels}};
   const std::array<option, 4> options = {{{"filter", required_argument, nullptr, 'f'},
                                           {"outputs", required_argument, nullptr, 'o'},
                                           {"help", no_argument, nullptr, 'h'}}};

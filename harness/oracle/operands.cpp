@@ -238,6 +238,15 @@ std::vector<Values> generate_cases(const std::vector<std::string>& inputs) {
 
 bool is_ptx_type(std::string_view name) { return ptx_types().contains(name); }
 
+const std::vector<std::string_view>& ptx_type_names() {
+  static const auto names = [] {
+    std::vector<std::string_view> all;
+    for (const auto& [name, values] : ptx_types()) all.emplace_back(name);
+    return all;
+  }();
+  return names;
+}
+
 const Domain& domain(std::string_view name) {
   return (is_ptx_type(name) ? ptx_types() : special_domains()).at(std::string(name));
 }

@@ -21,6 +21,7 @@ struct Domain {
 };
 
 bool is_ptx_type(std::string_view name);
+const std::vector<std::string_view>& ptx_type_names();
 
 // A PTX type, or one of the names in operands.cpp.
 const Domain& domain(std::string_view name);

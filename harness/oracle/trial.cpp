@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "harness/model/error.h"
-#include "harness/model/process.h"
 #include "harness/model/text.h"
 #include "harness/oracle/kernel.h"
 #include "harness/oracle/operands.h"
@@ -48,23 +47,6 @@ Address upload(Device& device, ByteView bytes, const std::string& name) {
   return address;
 }
 
-// ptxas names lines of the module, which nobody sees.
-std::string with_statements(std::string_view messages, std::string_view ptx) {
-  const std::vector<std::string_view> lines = split(ptx, '\n');
-  std::string text;
-  for (std::string_view message : split(trim(messages), '\n')) {
-    const std::size_t at = message.find("line "), end = message.find(';');
-    if (at != std::string_view::npos && end != std::string_view::npos && at < end) {
-      const std::uint64_t line = parse_unsigned(message.substr(at + 5, end - at - 5)).value_or(0);
-      if (line >= 1 && line <= lines.size()) text += fmt::format("\n{}", lines[line - 1]);
-      text += message.substr(end + 1);
-    } else {
-      text += fmt::format("\n{}", message);
-    }
-  }
-  return text;
-}
-
 }  // namespace
 
 std::uint64_t question_digest(const Form& form) {
@@ -88,17 +70,6 @@ std::vector<std::span<const Form>> batches_of(std::span<const Form> forms) {
   return batches;
 }
 
-std::string assemble(std::span<const Form> batch, int capability) {
-  const std::string ptx = module_for(batch);
-  const Descriptor source = memory_file(ptx), messages = memory_file(), cubin = memory_file();
-  Process ptxas({{"ptxas", fmt::format("-arch=sm_{}", capability), "-o", "/dev/fd/4", "/dev/fd/3"}},
-                {-1, messages.get(), messages.get(), source.get(), cubin.get()});
-  if (!ptxas.wait().succeeded()) {
-    throw CannotRun("ptxas refuses:" + with_statements(contents_of(messages), ptx));
-  }
-  return contents_of(cubin);
-}
-
 Outputs run_form(Device& device, ModuleId module, std::size_t index, const Form& form) {
   const std::vector<Values>& cases = operands_for(form.inputs);
   std::vector<Values> written(cases.size());
@@ -118,6 +89,9 @@ Outputs run_form(Device& device, ModuleId module, std::size_t index, const Form&
   device.read({reinterpret_cast<std::uint8_t*>(written.data()), bytes_of(written).size()},
               buffers[1], 0);
   device.synchronize();
+  if (!device.undefined_bytes({buffers[1], buffers[1] + bytes_of(written).size()}).empty()) {
+    throw CannotRun("an output is undefined");
+  }
   if (form.texture) device.destroy_texture(parameters[3]);
   for (const Address buffer : buffers) device.release(buffer);
 

@@ -21,9 +21,6 @@ std::uint64_t answer_digest(const Outputs& outputs);
 // Runs of forms that fit in one module.
 std::vector<std::span<const Form>> batches_of(std::span<const Form> forms);
 
-// A cubin for a GPU of this capability. Throws CannotRun, with the forms that ptxas refuses.
-std::string assemble(std::span<const Form> batch, int capability);
-
 // Runs a form's kernel, the `index`th of a loaded module_for(), on all its operands.
 Outputs run_form(Device& device, ModuleId module, std::size_t index, const Form& form);
 

@@ -41,7 +41,7 @@ constexpr Row kAsyncRows[] = {
      " %t, [%cell], 1",
      "pred pred :", kMbarrier},
     {"mbarrier.arrive.b64 <%t/_>, [%generic]</, 2> /* .shared */", "pred pred :", kMbarrier},
-    {"mbarrier.arrive.expect_tx</.release.cta>.shared::cta.b64 %t, [%cell], <0/16>",
+    {"mbarrier.<arrive/arrive_drop>.expect_tx</.release.cta>.shared::cta.b64 %t, [%cell], <0/16>",
      "pred pred :", kMbarrier},
     {"mbarrier.expect_tx</.relaxed.cta>.shared.b64 [%cell], 16; mbarrier.arrive.b64 %t, [%generic];"
      " mbarrier.complete_tx</.relaxed.cta>.shared.b64 [%cell], <8/16>",

@@ -67,6 +67,7 @@ constexpr Row kConversionRows[] = {
     {"cvt<round><.ftz/><.sat/><.f32.f64/.f16.f32>", "D : T"},
     {"cvt<round><.f16.f64/.sat.f16.f64/.bf16.f32/.ftz.bf16.f32/.bf16.f64/.bf16.f16/.f16.bf16>",
      "D : T"},
+    {"cvt<round><.f32/.ftz.f32/.f64>.bf16", "D : T"},
     {"cvt<.f16.bf16/.bf16.f16>", "D : T"},
     {"cvt<.rn/.rz><.relu/.satfinite/.relu.satfinite><.f16/.bf16>.f32", "D : T"},
     {"cvt<.rn/.rz><.relu/><.satfinite/><.f16x2/.bf16x2>.f32", "D : T T"},

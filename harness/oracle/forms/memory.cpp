@@ -13,6 +13,8 @@ constexpr std::string_view kAtomic =
     "ld.global.b64 %t, [%input]; st.b64 [%generic], %t; $; ld.b64 %y, [%generic];";
 constexpr std::string_view kReduction =
     "ld.global.b64 %t, [%input]; st.b64 [%generic], %t; $; ld.b64 %x, [%generic];";
+constexpr std::string_view kVectorAtomic =
+    "st.v2.b64 [%generic], {%a, %b}; $; ld.v2.b64 {%x, %y}, [%generic];";
 constexpr std::string_view kWideAtomic =
     "{ .reg .b128 %old, %key, %new; st.v2.b64 [%generic], {%a, %b}; mov.b128 %key, {%c, %b};"
     "mov.b128 %new, {%d, %a}; $; mov.b128 {%x, %y}, %old; ld.v2.b64 {%z, %w}, [%generic]; }";
@@ -62,6 +64,7 @@ constexpr Row kMemoryRows[] = {
     {"cvta.to<.global/.shared/.local>.u64 %t, %generic; sub.u64 %x, %t, %cell", "b64 :"},
     {"isspacep<.global/.shared/.local/.const> %x, %generic /* <.global/.shared/.local> */",
      "pred :"},
+    {"prefetch.local<.L1/.L2> [%cell]", ":"},
     {"<prefetch.L1/prefetch.L2/prefetch.global.L1/prefetch.global.L2/prefetchu.L1> [%input]", ":"},
 
     {"atom</.global/.shared><.and/.or/.xor/.exch><.b32/.b64> %x, [%cell], %b", "T b64 : T T",
@@ -79,6 +82,18 @@ constexpr Row kMemoryRows[] = {
     {"atom.shared::cta.add.u32 %x, [%cell], %b", "T b64 : raw32 raw32", kAtomic},
     {"atom</.global/.shared>.<exch.b128 %old, [%cell]/cas.b128 %old, [%cell], %key>, %new",
      "b64 b64 b64 b64 : few64 raw64 few64 raw64", kWideAtomic},
+    {"atom.global.add.v2.f32 {%z, %w}, [%cell], {%c, %d}", "b64 b64 T T : raw64 raw64 T T",
+     kVectorAtomic},
+    {"atom.global.add<.v4.f32/.noftz.v4.f16x2> {%z, %r, %thread, %w}, [%cell], {%c, %d, %d, %c}",
+     "b64 b64 T T : raw64 raw64 T T", kVectorAtomic},
+    {"red.global.add<.v2.f32/.noftz.v2.bf16> [%cell], {%c, %d}", "b64 b64 : raw64 raw64 T T",
+     kVectorAtomic},
+    {"red.global.add.v4.f32 [%cell], {%c, %d, %d, %c}", "b64 b64 : raw64 raw64 T T", kVectorAtomic},
+    {"red.global.add.noftz.v8.f16 [%cell], {%c, %d, %d, %c, %c, %c, %d, %d}",
+     "b64 b64 : raw64 raw64 T T", kVectorAtomic},
+    {"createpolicy.fractional.L2::evict_last.b64 %t, 1.0; ld.global.L2::cache_hint.u32 %x, "
+     "[%cell], %t",
+     "b32 : raw64 raw64", kLoad},
     {"red</.global/.shared><logic><.b32/.b64> [%cell], %b", "b64 : T T", kReduction},
     {"red</.global/.shared><.min/.max><long ints> [%cell], %b", "b64 : T T", kReduction},
     {"red</.global/.shared><.inc.u32/.dec.u32/.add.u32/.add.s32/.add.u64/.add.f32/.add.f64>"

@@ -63,12 +63,26 @@ void add_addressing_modes(TextureForms& list) {
   }
 }
 
+void add_result_types(TextureForms& list) {
+  using enum Texture::Format;
+  for (const Texture::Format format : {signed_integer, floating}) {
+    Texture texture{.width = 13, .height = 7, .pitch = 512, .channels = 2, .format = format};
+    list.add("13x7 pairs", "2d", "position", texture);
+    list.add("13x7 pairs", "2d", "index", texture);
+    texture.height = 1;
+    list.add("13x1 pairs", "1d", "position", texture);
+    texture.normalized_coordinates = true;
+    list.add("13x1 pairs normalized", "1d", "fraction", texture);
+  }
+}
+
 }  // namespace
 
 std::vector<Form> texture_forms() {
   TextureForms list;
   add_texel_formats(list);
   add_addressing_modes(list);
+  add_result_types(list);
   return list.forms;
 }
 

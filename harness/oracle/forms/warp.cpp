@@ -45,12 +45,15 @@ constexpr Row kControlRows[] = {
     {"barrier.sync.aligned 0", "b32 : raw32", kExchange},
     {"<bar/barrier>.red.popc.u32 %x, 0, <128, /><!/>%a", "T : pred"},
     {"<bar/barrier>.red<.and/.or>.pred %x, 0, <!/>%a", "T : pred"},
+    {"barrier.red.popc.aligned.u32 %x, 0, %a", "T : pred"},
+    {"barrier.red<.and/.or>.aligned.pred %x, 0, %a", "T : pred"},
     {"mov.u32 %r, %tid.x; setp.lt.u32 %p, %r, 64; @%p <bar/barrier>.arrive 1, 128;"
      " @!%p bar.sync 1, 128",
      "b32 : raw32", kPassThrough},
     {"bar.warp.sync -1", "b32 : raw32", kPassThrough},
     {"membar<.cta/.gl/.sys>", ":"},
     {"fence</.sc/.acq_rel/.acquire/.release><scope>", ":"},
+    {"pmevent</.mask> 1", ":"},
     {"nanosleep.u32 20", "b32 : raw32", kPassThrough},
 
     {"@<!/>%a bra END", "b32 : pred", kJump},
@@ -60,6 +63,9 @@ constexpr Row kControlRows[] = {
     {"brx.idx %r, table", "b32 : raw32",
      "and.b32 %r, %a, 1; mov.b32 %x, 1; table: .branchtargets ONE, END; $;"
      "ONE: mov.b32 %x, 2; END:"},
+    {"st.param::func.b32 [in], 5; call (out), triple, (in); ld.param::func.b32 %r, [out]",
+     "b32 : raw32", kCall},
+    {"ld.param::entry.u64 %t, [inputs]; sub.u64 %x, %input, %t", "b64 :"},
     {"call<.uni/> (out), <triple, (in)/%t, (in), shape>", "b32 : raw32", kCall},
 
     {"mov.u32 %x, <%tid/%ntid/%ctaid/%nctaid><.x/.y/.z>", "T :"},

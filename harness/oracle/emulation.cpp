@@ -1,0 +1,33 @@
+#include "harness/oracle/emulation.h"
+
+#include "harness/emulator/emulator.h"
+#include "harness/oracle/kernel.h"
+
+namespace assay::oracle {
+
+std::vector<Emulated> emulate(std::span<const Form> batch) {
+  constexpr std::uint64_t kHangBudget = 10'000'000;
+  FindingLog log;
+  std::unique_ptr<Device> device;
+  ModuleId module = 0;
+  std::vector<Emulated> results;
+  for (const Form& form : batch) {
+    if (!device) {
+      device = emulator::make_device({.capability = {.device = 90, .code = form.target}}, log);
+      device->begin_call({.hang_budget = kHangBudget});
+      module = device->load(module_for(batch));
+    }
+    Emulated result;
+    try {
+      result.outputs = run_form(*device, module, results.size(), form);
+    } catch (const std::runtime_error& error) {
+      result.complaint = error.what();
+      device.reset();
+    }
+    for (const Finding& finding : log.take()) result.complaint = finding.message;
+    results.push_back(std::move(result));
+  }
+  return results;
+}
+
+}  // namespace assay::oracle
