@@ -136,7 +136,10 @@ Bytes Digest::pbkdf2(ByteView password, ByteView salt, std::uint64_t iterations,
 const std::vector<Digest>& digests() {
   static const std::vector<Digest> all = [] {
     // MD4 and Whirlpool are in this provider, if it is installed.
-    if (OSSL_PROVIDER_try_load(nullptr, "legacy", 1) == nullptr) ERR_clear_error();
+    static const Owned<OSSL_PROVIDER> legacy(
+        OSSL_PROVIDER_try_load(nullptr, "legacy", 1),
+        [](OSSL_PROVIDER* provider) { OSSL_PROVIDER_unload(provider); });
+    if (!legacy) ERR_clear_error();
     std::vector<Digest> found;
     EVP_MD_do_all_provided(nullptr, collect_digest, &found);
     std::ranges::sort(found, {}, &Digest::name);

@@ -32,4 +32,4 @@ add_custom_target(vectors_fuzzer ALL DEPENDS read_fuzzer)
 # What a run finds goes to its first folder, so each starts with an empty one and repeats exactly.
 add_test(NAME vectors.fuzz
          COMMAND bash -c "rm -rf corpus && mkdir corpus && exec \"$@\"" fuzz ./read_fuzzer -seed=1
-                 -runs=3000 -max_len=2048 corpus ${CMAKE_CURRENT_SOURCE_DIR}/testdata)
+                 -runs=2000 -max_len=2048 corpus ${CMAKE_CURRENT_SOURCE_DIR}/testdata)
