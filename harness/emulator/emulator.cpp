@@ -5,6 +5,7 @@
 
 #include "harness/emulator/checkers/definedness.h"
 #include "harness/emulator/checkers/footprint.h"
+#include "harness/emulator/floats/environment.h"
 #include "harness/emulator/run/grid.h"
 #include "harness/model/error.h"
 
@@ -156,6 +157,7 @@ class Emulator : public Device {
 
   Footprint launch(const Launch& launch) override {
     if (lost_) throw DeviceLost("an earlier kernel faulted");
+    const DefaultFloatEnvironment floats;
     const Program& program = runnable_program(launch);
     std::vector<Observer*> listening = observers();
     const auto recorder = launch.wants_footprint ? std::make_unique<FootprintRecorder>() : nullptr;
