@@ -11,14 +11,6 @@
 namespace assay::vectors {
 namespace {
 
-std::string operand_names(const Contract& contract) {
-  std::string names;
-  for (const Argument& argument : contract.arguments) {
-    if (is_operand(contract, argument)) names += (names.empty() ? "" : ", ") + argument.name;
-  }
-  return names;
-}
-
 UsageError unknown_operand(const Contract& contract, std::string_view name) {
   std::string message = fmt::format("{} has no argument {}: it takes {}", contract.name,
                                     excerpt(name), operand_names(contract));
@@ -48,6 +40,14 @@ Bytes operand_bytes(std::string_view value) {
 bool is_operand(const Contract& contract, const Argument& argument) {
   if (argument.role != Role::size) return argument.role == Role::input;
   return argument.name != contract.batch && !follows_from_input(contract, argument.name);
+}
+
+std::string operand_names(const Contract& contract) {
+  std::string names;
+  for (const Argument& argument : contract.arguments) {
+    if (is_operand(contract, argument)) names += (names.empty() ? "" : ", ") + argument.name;
+  }
+  return names;
 }
 
 std::string load_operand(const std::string& word) {

@@ -17,5 +17,7 @@ std::string load_operand(const std::string& word);
 
 // Whether a vector states this argument: an input, or a size that does not follow from one.
 bool is_operand(const Contract& contract, const Argument& argument);
+// "in, key, out_length".
+std::string operand_names(const Contract& contract);
 
 }  // namespace assay::vectors

@@ -98,6 +98,7 @@ Algorithm Binder::algorithm_of(const std::vector<const Field*>& fields, const Di
     return algorithm.contract && same_family(*contract, *algorithm.contract);
   });
   if (!chosen.empty() && !wanted) {
+    vector.algorithm = spelling;
     vector.excuse = {Verdict::not_applicable, "another algorithm was asked for"};
   } else if (!algorithm.contract) {
     vector.excuse = {Verdict::not_run, "assay lacks this algorithm"};

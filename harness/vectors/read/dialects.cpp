@@ -207,8 +207,9 @@ const Dialect& table_dialect() {
 }
 
 const Dialect& header_dialect() {
-  static const Dialect dialect = with_rules(
-      {.name = "hex lines"}, {{{"header", Meaning::operand, "in"}, {"flags", Meaning::flags}}});
+  static const Dialect dialect =
+      with_rules({.name = "hex lines", .argument_names = true},
+                 {{{"header", Meaning::operand, "in"}, {"flags", Meaning::flags}}});
   return dialect;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/model/text.h"
+#include "harness/vectors/operands.h"
 #include "harness/vectors/read/draft.h"
 
 namespace assay::vectors {
@@ -35,8 +36,11 @@ void Draft::read(const Field& field) try {
   }
   // A table has columns that only some of its rows use, and an empty key is no key.
   if (trim(field.value).empty() && (dialect_.empty_cells || first != last)) return;
-  throw LineError(field.line, fmt::format("nothing reads the field {} in a {} case ({})",
-                                          excerpt(field.name), named_.name, dialect_.name));
+  throw LineError(
+      field.line,
+      fmt::format("nothing reads the field {} ({}): {} takes {}, and gives {}", excerpt(field.name),
+                  dialect_.name, widest_->name, operand_names(*widest_),
+                  widest_->with_role(Role::output).at(0)->name));
 } catch (const UsageError& error) {
   throw LineError(field.line, fmt::format("{}: {}", printable(field.name), error.what()));
 }

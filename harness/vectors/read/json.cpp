@@ -134,7 +134,7 @@ bool is_json(std::string_view text) {
   while (lines.next() && (lines.text().empty() || lines.text().starts_with("//"))) continue;
   if (lines.text().empty()) return false;
   const std::string_view rest = text.substr(lines.text().data() - text.data());
-  if (rest.starts_with('{') || rest.starts_with("/*")) return true;
+  if (rest.starts_with('{')) return true;
   // "[L = 32]" and "[SHA-256]" are sections.
   const std::string_view inside = trim(rest.substr(1));
   return rest.starts_with('[') && inside.find_first_of("{[]\"/") == 0;

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cctype>
 
 #include "harness/model/text.h"
+#include "harness/vectors/operands.h"
 #include "harness/vectors/read/readers.h"
 
 namespace assay::vectors {
@@ -42,6 +44,16 @@ bool is_title(std::string_view line) {
   return !looks_like_hex(line, 2);
 }
 
+// A line of the user's own is the first input that the command line does not give.
+std::string first_open_input(const ReadOptions& options) {
+  if (options.assumed == nullptr) return "in";
+  const Item given = parse_operands(*family_of(*options.assumed).back(), options.defaults);
+  for (const Argument* input : options.assumed->with_role(Role::input)) {
+    if (!given.inputs.contains(input->name)) return input->name;
+  }
+  throw LineError(0, "the command line gives every input, which leaves none for these lines");
+}
+
 }  // namespace
 
 bool is_tarsnap_call(std::string_view line) {
@@ -74,6 +86,7 @@ void read_tarsnap(std::string_view text, Binder& binder) {
 
 void read_hex_lines(std::string_view text, Binder& binder) {
   const bool headers = !binder.options().inputs_only;
+  const std::string name = headers ? "header" : first_open_input(binder.options());
   binder.set_format(headers ? "block headers" : header_dialect().name);
   for (Lines lines(text); lines.next();) {
     const std::string_view line = lines.text();
@@ -81,8 +94,8 @@ void read_hex_lines(std::string_view text, Binder& binder) {
     if (binder.count() == 0 && (is_comment(line) || (headers && is_title(line)))) {
       binder.add_header(is_comment(line) ? comment_text(line) : line);
     } else if (!is_comment(line)) {
-      const std::string_view hex = without_remark(line);
-      Record record{.line = lines.number(), .fields = {Field("header", hex, lines.number())}};
+      const std::string_view hex = line.starts_with("text:") ? line : without_remark(line);
+      Record record{.line = lines.number(), .fields = {Field(name, hex, lines.number())}};
       if (hex.size() < line.size()) record.comment = comment_text(line.substr(hex.size()));
       if (headers) record.fields.emplace_back("flags", kMeetsTarget, lines.number());
       binder.take(record, header_dialect());

@@ -90,6 +90,9 @@ TEST_F(Commands, GenerateTakesTheUsersOwnInputs) {
   }
   EXPECT_THAT(shell(R"(printf k | "$0" vectors generate hmac_sha256 key=- --inputs lines.txt)"),
               Exits(0, R"("key": "6b")"));
+  EXPECT_THAT(scratch_.assay({"vectors", "generate", "scrypt", "password=", "n=2", "r=1", "p=1",
+                              "out_length=1", "--inputs", "lines.txt"}),
+              Exits(0, R"("salt": "616263")"));
   EXPECT_THAT(scratch_.assay({"vectors", "generate", "neoscrypt", "--inputs", "lines.txt"}),
               Exits(2, "lines.txt:1: 'in' must be 80 bytes"));
 }
