@@ -1,0 +1,116 @@
+#include "harness/emulator/test_runs.h"
+
+namespace assay::emulator::core_test {
+namespace {
+
+const std::string kStoreActiveMask = "activemask.b32 %r9; st.global.u32 [%slot], %r9;";
+
+constexpr const char* kFibonacci = R"(
+.func (.param .b32 result) fibonacci(.param .b32 n) {
+  .reg .pred %p; .reg .b32 %n, %x, %y; .local .align 4 .b8 kept[4];
+  ld.param.b32 %n, [n]; setp.lt.u32 %p, %n, 2; mov.b32 %x, %n; @%p bra DONE;
+  { .param .b32 in; .param .b32 out; sub.u32 %x, %n, 1; st.param.b32 [in], %x;
+    call (out), fibonacci, (in); ld.param.b32 %x, [out]; st.local.b32 [kept], %x; }
+  { .param .b32 in; .param .b32 out; sub.u32 %x, %n, 2; st.param.b32 [in], %x;
+    call (out), fibonacci, (in); ld.param.b32 %y, [out]; }
+  ld.local.b32 %x, [kept]; add.u32 %x, %x, %y;
+DONE: st.param.b32 [result], %x; ret;
+}
+.func (.param .b32 result) twice(.param .b32 n) {
+  .reg .b32 %n; ld.param.b32 %n, [n]; add.u32 %n, %n, %n; st.param.b32 [result], %n; ret;
+})";
+
+std::string call_with(const std::string& callee, const std::string& argument) {
+  return "{ .param .b32 in; .param .b32 out; st.param.b32 [in], " + argument + "; call (out), " +
+         callee + ", (in); ld.param.b32 %r1, [out]; } st.global.u32 [%slot], %r1;";
+}
+
+std::uint32_t fibonacci(unsigned n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+
+TEST(Reconvergence, LanesMeetAgainWhereverTheirPathsLieInTheText) {
+  const std::string body = "setp.lt.u32 %p1, %t, 5; @%p1 bra COLD; JOIN:" + kStoreActiveMask +
+                           "ret; COLD: add.u32 %r1, %t, 1; bra JOIN;";
+  EXPECT_THAT(emulate(body, {.capability = kLockstep}), Gives(Each(kAllLanes)));
+}
+
+TEST(Reconvergence, LanesThatLeaveALoopEarlyWaitAfterIt) {
+  EXPECT_THAT(emulate("mov.u32 %r1, 0; LOOP: add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, %t;"
+                      "@%p1 bra LOOP;" + kStoreActiveMask),
+              Gives(Each(kAllLanes)));
+}
+
+TEST(Reconvergence, LanesThatContinueALoopWaitForTheRestOfTheLap) {
+  EXPECT_THAT(emulate(R"(mov.u32 %r1, 0; mov.u32 %r2, -1;
+    LOOP: activemask.b32 %r3; and.b32 %r2, %r2, %r3; add.u32 %r1, %r1, 1;
+      setp.gt.u32 %p1, %r1, 4; @%p1 bra END; setp.lt.u32 %p2, %t, 7; @%p2 bra LOOP;
+      add.u32 %r4, %t, 1; bra LOOP;
+    END: st.global.u32 [%slot], %r2;)"),
+              Gives(Each(kAllLanes)));
+}
+
+TEST(Branches, ALoopMayHaveTwoWaysIn) {
+  EXPECT_THAT(emulate(R"(mov.u32 %r1, 0; setp.lt.u32 %p1, %t, 16; @%p1 bra SECOND;
+    FIRST: add.u32 %r1, %r1, 100;
+    SECOND: add.u32 %r1, %r1, 1; setp.lt.u32 %p2, %r1, 300; @%p2 bra FIRST;
+    st.global.u32 [%slot], %r1;)"),
+              Gives(for_each_thread(32, [](unsigned i) { return i < 16 ? 304 : 303; })));
+}
+
+TEST(Branches, ATableSendsEachLaneItsOwnWay) {
+  const std::string rest = R"(table: .branchtargets A, B, A; brx.idx %r1, table;
+    A: st.global.u32 [%slot], 10; ret; B: st.global.u32 [%slot], 20;)";
+  EXPECT_THAT(emulate("rem.u32 %r1, %t, 3;" + rest),
+              Gives(for_each_thread(32, [](unsigned i) { return i % 3 == 1 ? 20 : 10; })));
+  EXPECT_THAT(emulate("rem.u32 %r1, %t, 4;" + rest), Reports(Kind::crash, "entry 3"));
+}
+
+TEST(Branches, AGuardHoldsForAllOfAnInstructionThatWritesIt) {
+  EXPECT_THAT(emulate("setp.lt.u32 %p1, %t, 99; mov.pred %p2, 0; @%p1 setp.lt.u32 %p2|%p1, %t, 99;"
+                      "selp.u32 %r1, 1, 0, %p2; st.global.u32 [%slot], %r1;"),
+              Gives(Each(1U)));
+}
+
+TEST(Calls, RecursionKeepsEachCallsRegistersAndLocals) {
+  EXPECT_THAT(emulate("rem.u32 %r2, %t, 11;" + call_with("fibonacci", "%r2"),
+                      {.declarations = kFibonacci}),
+              Gives(for_each_thread(32, [](unsigned i) { return fibonacci(i % 11); })));
+}
+
+TEST(Calls, LanesMayCallDifferentFunctionsThroughOnePointer) {
+  EXPECT_THAT(emulate("setp.lt.u32 %p1, %t, 9; mov.u64 %rd1, twice; @%p1 mov.u64 %rd1, fibonacci;" +
+                          call_with("%rd1", "%t"),
+                      {.declarations = kFibonacci}),
+              Gives(for_each_thread(32, [](unsigned i) { return i < 9 ? fibonacci(i) : 2 * i; })));
+}
+
+TEST(Calls, ABadPointerOrEndlessRecursionIsACrash) {
+  EXPECT_THAT(emulate(call_with("%a", "%t")), Reports(Kind::crash, "no device function"));
+  EXPECT_THAT(emulate("call deep;", {.declarations = ".func deep { call deep; ret; }"}),
+              Reports(Kind::crash, "overflows its stack"));
+}
+
+class Trace : public Observer {
+ public:
+  Wants wants() const override { return {true, true}; }
+  void executed(const WarpEvent& event) override { reached[event.instruction] |= event.lanes; }
+  void wrote_register(const RegisterEvent& event) override {
+    if (event.narrow != nullptr && event.lanes == 0b11) written.push_back(event.narrow[1]);
+  }
+  std::map<InstructionId, LaneMask> reached;
+  Words written;
+};
+
+TEST(Observers, HearOfEachInstructionAndEachRegisterThatItWrites) {
+  Trace trace;
+  TestDevice test(kernel_with("setp.ge.u32 %p1, %t, 2; @%p1 ret; add.cc.u32 %r1, %t, 40;"
+                              "shfl.sync.bfly.b32 %r2, %r1, 1, 31, 3;"),
+                  90, {&trace});
+  test.launch({});
+  EXPECT_THAT(trace.written, ElementsAre(41, 40));
+  EXPECT_EQ(trace.reached.size(), 14U);
+  EXPECT_EQ(trace.reached[10], kAllLanes);
+  EXPECT_EQ(trace.reached[11], 0b11U);
+}
+
+}  // namespace
+}  // namespace assay::emulator::core_test
