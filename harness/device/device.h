@@ -142,6 +142,9 @@ class Device {
   virtual std::uint64_t create_texture(const Texture& texture) = 0;
   virtual void destroy_texture(std::uint64_t texture) = 0;
 
+  // `limit` is a cudaLimit, such as the size of a thread's stack.
+  virtual void set_limit(int /*limit*/, std::uint64_t /*value*/) {}
+
   // The defaults suit a device that finishes all work at once.
   virtual void create_stream(StreamId /*stream*/, bool /*blocking*/) {}
   virtual void destroy_stream(StreamId /*stream*/) {}

@@ -202,6 +202,10 @@ class Gpu final : public Device {
     check(ASSAY_DRIVER(cuTexObjectDestroy)(texture));
   }
 
+  void set_limit(int limit, std::uint64_t value) override {
+    check(ASSAY_DRIVER(cuCtxSetLimit)(static_cast<CUlimit>(limit), value));
+  }
+
   void create_stream(StreamId stream, bool blocking) override {
     check(ASSAY_DRIVER(cuStreamCreate)(&streams_[stream],
                                        blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING));

@@ -102,7 +102,11 @@ Limits limits_of(int capability) {
           .shared_per_multiprocessor = row.multiprocessor_kib * 1024,
           .threads_per_multiprocessor = row.threads,
           .blocks_per_multiprocessor = row.blocks,
-          .registers_per_multiprocessor = row.registers_k * 1024};
+          .registers_per_multiprocessor = row.registers_k * 1024,
+          .texture_linear_width =
+              capability >= 70 || capability == 61 || capability == 62 ? 1U << 28 : 1U << 27,
+          .texture_width = capability >= 60 ? 131072U : 65536U,
+          .texture_height = 65536};
 }
 
 }  // namespace assay

@@ -46,6 +46,10 @@ struct Limits {
   std::uint32_t threads_per_multiprocessor = 0;
   std::uint32_t blocks_per_multiprocessor = 0;
   std::uint32_t registers_per_multiprocessor = 0;
+  // In texels.
+  std::uint32_t texture_linear_width = 0;
+  std::uint32_t texture_width = 0;
+  std::uint32_t texture_height = 0;
 };
 
 Limits limits_of(int capability);

@@ -73,6 +73,18 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
   return value;
 }
 
+double parse_seconds(const std::string& text) {
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  const std::string_view unit = end;
+  const double seconds = number * (unit.empty() || unit == "s" ? 1
+                                   : unit == "m"               ? 60
+                                   : unit == "h"               ? 3600
+                                                               : 0);
+  if (seconds > 0 && seconds < 1e9) return seconds;
+  throw UsageError(fmt::format("'{}' is not a time, such as 90, 30s, 10m or 2h", text));
+}
+
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
   const auto best = std::min_element(candidates.begin(), candidates.end(),
                                      [&](const std::string& a, const std::string& b) {

@@ -16,6 +16,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // The whole text as a decimal or 0x-prefixed number.
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 
+// "90", "0.5", "30s", "10m" or "2h", in seconds. Throws UsageError unless it is above zero.
+double parse_seconds(const std::string& text);
+
 // The candidate that is the fewest edits away, for "did you mean". Empty if there are none.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "harness/compile/build_source.h"
+#include "harness/compile/compiler.h"
+#include "harness/compile/entry_points.h"
+#include "harness/compile/preprocessed.h"
+
+namespace assay {
+
+struct Sources {
+  std::vector<std::filesystem::path> files;  // .cu, C++ or .c, as absolute paths
+  Words preprocessor_flags;                  // -I and -D, each one word
+  Words libraries;
+};
+
+// Builds made by a toolkit on this machine.
+class Compilation final : public BuildSource {
+ public:
+  Compilation(const Compiler& compiler, Sources sources);
+
+  // Throws BuildError if a source does not preprocess.
+  std::vector<EntryPoint> entry_points();
+
+  const Toolkit& toolkit() const override { return compiler_.toolkit(); }
+  void prepare_host() override;
+  Build build(int capability, bool debug) override;
+  Build assemble(const Build& build, int gpu_capability) override;
+  std::map<std::string, std::string> source_hashes() override;
+
+ private:
+  struct Module {
+    std::string ptx, stub;
+  };
+
+  std::unique_ptr<Preprocessed> preprocess(const Words& step, std::size_t source);
+  Preprocessed& host_text(std::size_t source);
+  std::string split_host(std::size_t source);
+  Module compile_device(std::size_t source, int capability, bool debug);
+  void validate(const std::string& ptx, int capability, bool debug);
+  std::string compile_host(std::size_t source, std::size_t module, const std::string& stub);
+  std::shared_ptr<const HostLibrary> host_library(const std::vector<std::string>& stubs);
+
+  const Compiler& compiler_;
+  Sources sources_;
+
+  std::mutex host_text_mutex_, library_mutex_, notes_mutex_;
+  std::vector<std::unique_ptr<Preprocessed>> host_texts_;
+  // By stubs: kernels can come and go with the capability, though they seldom do.
+  std::map<std::vector<std::string>, std::shared_ptr<const HostLibrary>> libraries_;
+  std::map<std::vector<std::string>, std::string> library_errors_;
+  std::map<std::string, int> lowest_validated_;
+  std::set<std::string> user_files_;
+};
+
+}  // namespace assay

@@ -1,0 +1,88 @@
+#include "harness/compile/ptx_text.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+
+#include "harness/model/text.h"
+#include "harness/ptx/module.h"
+
+namespace assay {
+namespace {
+
+constexpr std::string_view kTargetMark = "\n.target sm_";
+
+std::size_t start_of_target(std::string_view ptx) { return ptx.find(kTargetMark) + kTargetMark.size(); }
+
+void replace_all(std::string& text, std::string_view old, std::string_view replacement) {
+  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + replacement.size())) {
+    text.replace(at, old.size(), replacement);
+  }
+}
+
+// Reads the text itself, because PTX that does not assemble may not parse either.
+std::string source_of_line(const std::vector<std::string_view>& lines, std::size_t number) {
+  std::map<int, std::string_view> files;
+  for (const std::string_view line : lines) {
+    if (!trim(line).starts_with(".file")) continue;
+    const std::size_t open = line.find('"') + 1;
+    files[std::atoi(trim(line).data() + 5)] = line.substr(open, line.rfind('"') - open);
+  }
+  for (std::size_t i = std::min(number, lines.size()); i-- > 0;) {
+    int file = 0, line = 0;
+    if (std::sscanf(std::string(lines[i]).c_str(), " .loc %d %d", &file, &line) == 2 && line != 0 &&
+        !ptx::is_toolkit_file(files[file])) {
+      return fmt::format("{}:{}", files[file], line);
+    }
+  }
+  return "ptxas";
+}
+
+}  // namespace
+
+int target_of(std::string_view ptx) { return std::atoi(ptx.data() + start_of_target(ptx)); }
+
+std::string with_target(std::string_view ptx, int target) {
+  const std::size_t start = start_of_target(ptx);
+  return fmt::format("{}{}{}", ptx.substr(0, start), target,
+                     ptx.substr(ptx.find_first_not_of("0123456789", start)));
+}
+
+// From sm_70 a shuffle needs .sync, and below sm_32 there is no shf, which the compiler makes of
+// plain rotates.
+int source_path_target(int capability, int real) { return std::min(real, std::max(capability, 60)); }
+
+std::string made_portable(std::string_view ptx) {
+  std::string portable;
+  for (const std::string_view piece : split(ptx, '\n')) {
+    std::string line(piece);
+    if (trim(piece).starts_with(".file")) {
+      replace_all(line, "\\\\", "\\134");
+      replace_all(line, "\\\"", "\\042");
+    } else {
+      replace_all(line, " .attribute(.managed)", "");
+    }
+    (portable += line) += '\n';
+  }
+  return portable;
+}
+
+std::string with_source_lines(std::string_view message, std::string_view ptx) {
+  const std::vector<std::string_view> lines = split(ptx, '\n');
+  std::string rewritten;
+  for (const std::string_view piece : split(message, '\n')) {
+    std::string line(piece);
+    std::size_t number = 0;
+    int rest = 0;
+    if (std::sscanf(line.c_str(), "ptxas a.ptx, line %zu;%n", &number, &rest) == 1 && rest != 0) {
+      line = source_of_line(lines, number) + ":" + line.substr(rest);
+      replace_all(line, "   :", ":");
+    }
+    (rewritten += line) += '\n';
+  }
+  return std::string(trim(rewritten));
+}
+
+}  // namespace assay

@@ -1,0 +1,75 @@
+// Linked into host code that asks for cudaDeviceProp, whose layout differs between toolkits.
+#include <cuda_runtime_api.h>
+
+extern "C" cudaError_t cudaAssayDeviceIdentity(int device, char* name, size_t name_size,
+                                               size_t* total_bytes);
+
+namespace {
+
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  cudaDeviceGetAttribute(&value, which, 0);
+  return value;
+}
+
+void describe_limits(cudaDeviceProp& p) {
+  p.maxThreadsPerBlock = attribute(cudaDevAttrMaxThreadsPerBlock);
+  for (int axis = 0; axis < 3; ++axis) {
+    p.maxThreadsDim[axis] = attribute(static_cast<cudaDeviceAttr>(cudaDevAttrMaxBlockDimX + axis));
+    p.maxGridSize[axis] = attribute(static_cast<cudaDeviceAttr>(cudaDevAttrMaxGridDimX + axis));
+  }
+  p.sharedMemPerBlock = attribute(cudaDevAttrMaxSharedMemoryPerBlock);
+  p.sharedMemPerBlockOptin = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  p.sharedMemPerMultiprocessor = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+  p.reservedSharedMemPerBlock = attribute(cudaDevAttrReservedSharedMemoryPerBlock);
+  p.regsPerBlock = attribute(cudaDevAttrMaxRegistersPerBlock);
+  p.regsPerMultiprocessor = attribute(cudaDevAttrMaxRegistersPerMultiprocessor);
+  p.maxThreadsPerMultiProcessor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  p.maxBlocksPerMultiProcessor = attribute(cudaDevAttrMaxBlocksPerMultiprocessor);
+  p.totalConstMem = attribute(cudaDevAttrTotalConstantMemory);
+  p.memPitch = attribute(cudaDevAttrMaxPitch);
+  p.textureAlignment = attribute(cudaDevAttrTextureAlignment);
+  p.texturePitchAlignment = attribute(cudaDevAttrTexturePitchAlignment);
+  p.maxTexture1D = attribute(cudaDevAttrMaxTexture1DWidth);
+  p.maxTexture2D[0] = attribute(cudaDevAttrMaxTexture2DWidth);
+  p.maxTexture2D[1] = attribute(cudaDevAttrMaxTexture2DHeight);
+  p.maxTexture2DLinear[0] = attribute(cudaDevAttrMaxTexture2DLinearWidth);
+  p.maxTexture2DLinear[1] = attribute(cudaDevAttrMaxTexture2DLinearHeight);
+  p.maxTexture2DLinear[2] = attribute(cudaDevAttrMaxTexture2DLinearPitch);
+}
+
+void describe_features(cudaDeviceProp& p) {
+  p.major = attribute(cudaDevAttrComputeCapabilityMajor);
+  p.minor = attribute(cudaDevAttrComputeCapabilityMinor);
+  p.multiProcessorCount = attribute(cudaDevAttrMultiProcessorCount);
+  p.warpSize = attribute(cudaDevAttrWarpSize);
+  p.l2CacheSize = attribute(cudaDevAttrL2CacheSize);
+  p.memoryBusWidth = attribute(cudaDevAttrGlobalMemoryBusWidth);
+  p.asyncEngineCount = attribute(cudaDevAttrAsyncEngineCount);
+  p.canMapHostMemory = attribute(cudaDevAttrCanMapHostMemory);
+  p.concurrentKernels = attribute(cudaDevAttrConcurrentKernels);
+  p.unifiedAddressing = attribute(cudaDevAttrUnifiedAddressing);
+  p.managedMemory = attribute(cudaDevAttrManagedMemory);
+  p.concurrentManagedAccess = attribute(cudaDevAttrConcurrentManagedAccess);
+  p.streamPrioritiesSupported = attribute(cudaDevAttrStreamPrioritiesSupported);
+  p.hostRegisterSupported = attribute(cudaDevAttrHostRegisterSupported);
+  p.memoryPoolsSupported = attribute(cudaDevAttrMemoryPoolsSupported);
+#if CUDART_VERSION < 13000
+  p.clockRate = attribute(cudaDevAttrClockRate);
+  p.memoryClockRate = attribute(cudaDevAttrMemoryClockRate);
+  p.deviceOverlap = attribute(cudaDevAttrGpuOverlap);
+  p.maxTexture1DLinear = attribute(cudaDevAttrMaxTexture1DLinearWidth);
+#endif
+}
+
+}  // namespace
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
+  *prop = {};
+  const cudaError_t error =
+      cudaAssayDeviceIdentity(device, prop->name, sizeof prop->name, &prop->totalGlobalMem);
+  if (error != cudaSuccess) return error;
+  describe_limits(*prop);
+  describe_features(*prop);
+  return cudaSuccess;
+}

@@ -1,0 +1,1 @@
+assay_folder(engine USES assay_contracts assay_vectors assay_compile TEST_USES assay_testing)

@@ -1,0 +1,203 @@
+#include "harness/engine/check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "harness/engine/case_source.h"
+#include "harness/engine/cells.h"
+#include "harness/engine/executor.h"
+#include "harness/engine/plan.h"
+#include "harness/engine/repeat.h"
+
+namespace assay {
+namespace {
+
+constexpr const char* kStoppedEarly = "stopped by --fail-fast";
+
+// Deep cases need all of a card's memory.
+unsigned most_jobs_per_gpu(const CheckSettings& settings) { return settings.depth == Depth::deep ? 1 : settings.jobs; }
+
+// The one capability that is also built with -G, whose optimiser erases no fault.
+std::optional<Capability> debug_capability(const CheckSettings& settings, const Portion& portion) {
+  if (settings.depth == Depth::quick) return std::nullopt;
+  std::optional<Capability> chosen;
+  for (const Capability capability : capabilities_for(settings, *portion.variant)) {
+    if (!file_allows(portion.variant->options, capability) || !portion.source->toolkit().can_build(capability.code)) continue;
+    if (chosen != Capability{90, 90}) chosen = capability;
+  }
+  return chosen;
+}
+
+class Check {
+ public:
+  Check(const CheckSettings& settings, Workshop& workshop, const std::vector<Variant>& variants, const ProgressListener& progress)
+      : settings_(settings), workshop_(workshop), progress_(progress), cases_(settings, variants),
+        executor_(workshop.cores(), workshop.gpus(), most_jobs_per_gpu(settings)),
+        portions_(portions_of(settings, variants)) {
+    for (const Portion& portion : portions_) total_steps_ += steps_of(portion);
+  }
+
+  void run(Report& report) {
+    std::vector<std::vector<Row>> rows(portions_.size());
+    parallel_for(portions_.size(), settings_.jobs, [&](std::size_t index) { rows[index] = check_portion(portions_[index]); });
+    for (std::size_t index = 0; index < portions_.size(); ++index) {
+      report.results.insert(report.results.end(), rows[index].begin(), rows[index].end());
+      const Variant& variant = *portions_[index].variant;
+      if (index == 0 || portions_[index - 1].variant != &variant) report.variants.push_back(record_of(settings_, variant));
+    }
+    cases_.describe(report);
+    note_smaller_batches(report);
+  }
+
+ private:
+  // A step to build each capability, and a step to run it.
+  static std::size_t steps_of(const Portion& portion) { return 2 * portion.capabilities.size(); }
+
+  bool has_stopped() const { return settings_.fails_fast && has_failed_; }
+
+  std::vector<Row> check_portion(const Portion& portion) {
+    const Variant& variant = *portion.variant;
+    std::vector<Runner> runners = workshop_.runners();
+    if (has_stopped()) {
+      for (Runner& runner : runners) runner.problem = kStoppedEarly;
+    }
+    std::atomic<std::size_t> built = 0;
+    Cells cells(variant, *portion.source, runners, portion.capabilities, settings_.options.capabilities.has_value());
+    cells.build(settings_.jobs, [&] {
+      ++built;
+      progress_(++done_steps_, total_steps_, variant.name);
+    });
+    note_failures(cells.rows());
+
+    std::vector<std::vector<Row>> tables(variant.contracts.size(), cells.rows());
+    const std::size_t groups = cells.groups().size();
+    parallel_for(tables.size() * groups, settings_.jobs, [&](std::size_t index) {
+      const Contract& contract = *variant.contracts[index / groups];
+      const Cells::Group& group = cells.groups()[index % groups];
+      const auto run_once = [&](Assignment assignment) { return execute(job_for(variant, contract, *group.runner, std::move(assignment), false)); };
+      cells.run(group, run_once, tables[index / groups]);
+    });
+    add_debug_build(portion, tables);
+    progress_(done_steps_ += steps_of(portion) - built, total_steps_, variant.name);
+
+    std::vector<Row> rows;
+    for (std::size_t index = 0; index < tables.size(); ++index) {
+      for (Row& row : tables[index]) {
+        row.algorithm = variant.contracts[index]->name;
+        finish_findings(row, command_for(portion, row));
+        rows.push_back(std::move(row));
+      }
+    }
+    return rows;
+  }
+
+  Job job_for(const Variant& variant, const Contract& contract, const Runner& runner, Assignment assignment, bool is_debug_build) {
+    CaseRequest request{.target = is_debug_build ? Target::emulator_debug_build : Target::emulator};
+    if (runner.backend == Backend::gpu) {
+      request.target = Target::gpu;
+      request.gpu_threads = std::uint64_t{limits_of(runner.gpu.capability).threads_per_multiprocessor} * runner.gpu.multiprocessors;
+      request.gpu_free_bytes = executor_.share_of_memory(runner.gpu.ordinal);
+    }
+    assignment.symbol = "assay_" + contract.name;
+    return {.assignment = std::move(assignment),
+            .contract = &contract,
+            .cases = cases_.cases_for(variant, contract, request),
+            .search = variant.options.search,
+            .accepted = variant.options.accepted,
+            .seed = settings_.seed,
+            .timeout_seconds = settings_.timeout_seconds,
+            .is_debug_build = is_debug_build,
+            .stops_at_failure = settings_.fails_fast};
+  }
+
+  JobResult execute(const Job& job) {
+    if (has_stopped()) throw CannotRun(kStoppedEarly);
+    if (job.cases.empty()) throw CannotRun("--only leaves no case that can run here");
+    JobResult result = executor_.execute(job);
+    if (has_error(result.findings)) has_failed_ = true;
+    return result;
+  }
+
+  void add_debug_build(const Portion& portion, std::vector<std::vector<Row>>& tables) {
+    const std::optional<Capability> capability = debug_capability(settings_, portion);
+    const auto found = std::find_if(tables[0].begin(), tables[0].end(), [&](const Row& row) {
+      return row.backend == Backend::emulator && row.capability == capability && row.cases != 0;
+    });
+    if (found == tables[0].end() || has_stopped()) return;
+    for (std::size_t index = 0; index < tables.size(); ++index) {
+      Row& row = tables[index][found - tables[0].begin()];
+      JobResult result = run_debug_build(portion, *portion.variant->contracts[index], *capability);
+      // This build is our own idea, so a kernel that cannot be run that way has not failed.
+      if (!result.cannot_run.empty() && !has_error(result.findings)) {
+        result.findings.push_back({.kind = Kind::build,
+                                   .severity = Severity::warning,
+                                   .message = "the further check of a -G build could not be made",
+                                   .details = {std::exchange(result.cannot_run, {})}});
+      }
+      add_result(row, result);
+    }
+  }
+
+  JobResult run_debug_build(const Portion& portion, const Contract& contract, Capability capability) {
+    try {
+      const Build build = portion.source->build(capability.code, true);
+      const Job job = job_for(*portion.variant, contract, {}, assignment_for(build, {}, {capability}), true);
+      return job.cases.empty() ? JobResult() : execute(job);
+    } catch (const BuildError& error) {
+      return {.cannot_run = build_finding(error.what()).topic};
+    } catch (const CannotRun& error) {
+      return {.cannot_run = error.what()};
+    }
+  }
+
+  void note_failures(const std::vector<Row>& rows) {
+    if (std::any_of(rows.begin(), rows.end(), [](const Row& row) { return row.verdict == Verdict::fail; })) has_failed_ = true;
+  }
+
+  void note_smaller_batches(Report& report) const {
+    for (const GpuRecord& gpu : workshop_.gpus()) {
+      if (gpu.free_bytes >= kFullBatchBytes) continue;
+      report.notes.push_back(fmt::format("{} has only {} MiB free, so the largest batches are smaller than usual", gpu.name, gpu.free_bytes >> 20));
+    }
+  }
+
+  Words command_for(const Portion& portion, const Row& row) const {
+    const Variant& variant = *portion.variant;
+    const std::string file = variant.file;
+    Words words = Words{"check", file.starts_with('-') ? "./" + file : file} + options_for_row(settings_, variant, *portion.source, row);
+    if (variant.contracts.size() > 1) words = words + Words{"--filter", row.algorithm};
+    if (settings_.depth != Depth::standard) words = words + Words{"--depth", std::string(name_of(settings_.depth))};
+    for (const std::string& vectors : settings_.vector_files) words = words + Words{"--vectors", vectors};
+    return words;
+  }
+
+  const CheckSettings& settings_;
+  Workshop& workshop_;
+  const ProgressListener& progress_;
+  CaseSource cases_;
+  Executor executor_;
+  std::vector<Portion> portions_;
+  std::size_t total_steps_ = 0;
+  std::atomic<std::size_t> done_steps_ = 0;
+  std::atomic<bool> has_failed_ = false;
+};
+
+}  // namespace
+
+Report check(const CheckSettings& settings, const ProgressListener& progress) {
+  Report report{.depth = std::string(name_of(settings.depth)), .shard = settings.shard};
+  Workshop workshop(settings);
+  try {
+    const std::vector<Variant> variants = choose_variants(settings, workshop, report);
+    report.plan = digest_of_plan(settings, variants);
+    Check(settings, workshop, variants, progress).run(report);
+  } catch (const CannotRun& error) {
+    report.unmet.emplace_back(error.what());
+  }
+  workshop.describe(report);
+  return report;
+}
+
+}  // namespace assay

@@ -1,0 +1,49 @@
+#include "harness/engine/executor.h"
+
+#include <algorithm>
+
+#include "harness/engine/job_run.h"
+
+namespace assay {
+
+Executor::Executor(Slots& cores, const std::vector<GpuRecord>& gpus, unsigned most_per_gpu) : cores_(cores) {
+  for (const GpuRecord& gpu : gpus) {
+    const auto sharers = std::clamp<std::uint64_t>(gpu.free_bytes / kFullBatchBytes, 1, most_per_gpu);
+    gpus_[gpu.ordinal] = {std::make_unique<Slots>(sharers), gpu.free_bytes / sharers};
+  }
+}
+
+std::unique_ptr<Worker> Executor::take_idle(SharedGpu& gpu) {
+  const std::lock_guard lock(mutex_);
+  if (gpu.idle.empty()) return nullptr;
+  std::unique_ptr<Worker> worker = std::move(gpu.idle.back());
+  gpu.idle.pop_back();
+  return worker;
+}
+
+void Executor::keep_for_later(SharedGpu& gpu, std::unique_ptr<Worker> worker) {
+  // A worker keeps a descriptor for each library that it has loaded.
+  constexpr std::uint64_t kMostAssignments = 100;
+  if (!worker || worker->has_ended() || worker->assignments() >= kMostAssignments) return;
+  worker->ask({.action = Request::Action::unload}, {.seconds = 30});
+  const std::lock_guard lock(mutex_);
+  if (!worker->has_ended()) gpu.idle.push_back(std::move(worker));
+}
+
+JobResult Executor::execute(const Job& job) {
+  std::unique_ptr<Worker> worker;
+  if (job.assignment.backend == Backend::emulator) {
+    const Slots::Held core(cores_);
+    return run_job(job, worker, expected_, 1);
+  }
+  SharedGpu& gpu = gpus_.at(job.assignment.gpu);
+  const Slots::Held turn(*gpu.turns);
+  worker = take_idle(gpu);
+  JobResult result = run_job(job, worker, expected_, cores_.count());
+  // Faulty code may have damaged the process that it ran in.
+  if (result.findings.empty()) keep_for_later(gpu, std::move(worker));
+  worker.reset();
+  return result;
+}
+
+}  // namespace assay

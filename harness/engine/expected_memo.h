@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "harness/contracts/compare.h"
+
+namespace assay {
+
+// The reference's answers, computed once for all the variants and capabilities that share a case.
+class ExpectedMemo {
+ public:
+  std::shared_ptr<const Expected> get(const Contract& contract, const Case& test_case, const SearchRules& rules, unsigned threads);
+
+ private:
+  struct Entry {
+    std::mutex mutex;
+    std::weak_ptr<const Expected> in_use;
+    std::shared_ptr<const Expected> kept;
+  };
+
+  std::mutex mutex_;
+  std::map<std::pair<const Contract*, std::string>, Entry> entries_;
+  std::uint64_t kept_bytes_ = 0;
+};
+
+// Equal for cases that make the same call and expect the same.
+std::string digest_of_case(const Case& test_case);
+
+}  // namespace assay

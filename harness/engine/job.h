@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/contracts/compare.h"
+#include "harness/model/protocol.h"
+
+namespace assay {
+
+// Cases for one build on one backend, called in order in one process.
+struct Job {
+  Assignment assignment;
+  const Contract* contract = nullptr;
+  std::vector<Case> cases;
+  SearchRules search;
+  std::set<Kind> accepted;
+  std::uint64_t seed = 1;
+  std::optional<double> timeout_seconds;  // for each case
+  bool is_debug_build = false;
+  bool stops_at_failure = false;
+  std::uint64_t timed_repeats = 0;  // of the last case, if all before it have passed
+};
+
+struct JobResult {
+  // The first of the assignment's, and those of the rest for which the run would be the same.
+  std::vector<Capability> capabilities;
+  std::vector<Finding> findings;  // folded; each names the first case that showed it
+  std::uint64_t cases = 0;        // how many ran
+  std::optional<std::size_t> first_failure;  // in Job::cases
+  std::string cannot_run;                    // why some case was not judged
+  std::string waived;                        // why a program said that it does not apply
+  std::vector<double> seconds;               // of the timed repeats
+};
+
+bool has_error(const std::vector<Finding>& findings);
+void accept(const std::set<Kind>& accepted, std::vector<Finding>& findings);
+
+// Once something has gone wrong, runtime errors that the host code took notice of, and undefined
+// bytes that it copied, are likely causes and no longer harmless.
+void add_likely_causes(std::vector<Finding> undefined_copies, std::vector<Finding>& findings);
+
+}  // namespace assay

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/engine/expected_memo.h"
+#include "harness/engine/job.h"
+#include "harness/engine/worker.h"
+
+namespace assay {
+
+// Calls a Job's cases and judges each. It starts a worker if there is none, and again if one dies.
+JobResult run_job(const Job& job, std::unique_ptr<Worker>& worker, ExpectedMemo& expected, unsigned reference_threads);
+
+}  // namespace assay

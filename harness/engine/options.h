@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/contracts/cases.h"
+#include "harness/contracts/compare.h"
+#include "harness/model/capability.h"
+
+namespace assay {
+
+// One --vary option.
+struct Knob {
+  std::string macro;
+  std::vector<std::string> values;
+};
+
+// The options that belong to a file, from its `// assay:` lines or from the command line.
+struct FileOptions {
+  struct Given {
+    std::string name, value;
+    std::string origin;  // "my.cu:1", or "command line"
+    bool narrows = false;
+  };
+
+  std::vector<SizeFilter> only;
+  std::optional<std::vector<Capability>> capabilities;
+  std::vector<Knob> knobs;
+  SearchRules search;
+  std::set<Kind> accepted;
+  std::vector<std::string> preprocessor_flags, libraries;
+  std::vector<std::filesystem::path> sources;
+  std::vector<Given> given;
+};
+
+struct FileOption {
+  const char* name;
+  const char* shape;
+  const char* help;
+  bool narrows;
+  // Relative paths start from `base`. Throws UsageError.
+  void (*read)(FileOptions& options, const std::string& value, const std::filesystem::path& base);
+};
+
+std::span<const FileOption> file_option_table();
+
+// The absolute path of a file that can be read and compiled. Throws UsageError.
+std::filesystem::path source_file(const std::filesystem::path& path);
+
+void read_command_line_option(FileOptions& options, const FileOption& option, const std::string& value);
+
+// Reads the `// assay:` lines of a source. Throws UsageError, with the file and line.
+FileOptions read_comment_options(const std::filesystem::path& file, std::string_view source);
+
+// A file's options with the command line's. `capabilities` stays the file's own: the command line
+// chooses the rows, and the file says which of them apply.
+FileOptions combined(FileOptions file, const FileOptions& command_line);
+
+}  // namespace assay

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/engine/options.h"
+#include "harness/model/parallel.h"
+#include "harness/model/report.h"
+
+namespace assay {
+
+// What every command that builds and runs code is told.
+struct RunSettings {
+  FileOptions options;             // those on the command line
+  std::optional<Backend> backend;  // none: the emulator, and a GPU if there is one
+  std::string devices;             // "0,1" or "all"; empty for the first
+  std::vector<std::string> nvccs, nvcc_flags;
+  unsigned jobs = available_cores();
+  std::uint64_t seed = 1;
+  std::optional<double> timeout_seconds;
+};
+
+struct CheckSettings : RunSettings {
+  std::vector<std::string> paths;  // none: the built-in suite
+  Depth depth = Depth::standard;
+  std::vector<std::string> filters;
+  std::vector<std::string> vector_files;
+  Shard shard;
+  bool fails_fast = false;
+};
+
+struct ProgramSettings : RunSettings {
+  std::vector<std::string> sources, arguments;
+  std::optional<std::string> expected_output;  // a regular expression
+  std::vector<int> skip_statuses;
+};
+
+std::string_view name_of(Depth depth);
+
+}  // namespace assay

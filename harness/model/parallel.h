@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+
+namespace assay {
+
+// Calls body(0) to body(count - 1), starting them in order on up to `threads` threads. After an
+// exception no more are started, and the first is thrown again here.
+void parallel_for(std::size_t count, unsigned threads,
+                  const std::function<void(std::size_t)>& body);
+
+// How many cores this process may use.
+unsigned available_cores();
+
+// Bounds how much runs at once, however many threads wait to run something. First come, first
+// served.
+class Slots {
+ public:
+  class Held {
+   public:
+    explicit Held(Slots& slots);
+    Held(const Held&) = delete;
+    Held& operator=(const Held&) = delete;
+    ~Held();
+
+   private:
+    Slots& slots_;
+  };
+
+  explicit Slots(unsigned count) : count_(count) {}
+  unsigned count() const { return count_; }
+
+ private:
+  unsigned count_;
+  std::uint64_t asked_ = 0, released_ = 0;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+}  // namespace assay

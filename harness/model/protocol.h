@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/model/archive.h"
+#include "harness/model/call.h"
+#include "harness/model/report.h"
+
+// What passes between the engine and a worker: a Request, its Outcome, and so on in turn.
+namespace assay {
+
+inline constexpr int kChannelDescriptor = 3;
+inline constexpr int kPulseDescriptor = 4;
+
+// Shared memory, so that the engine can read it when the worker is stuck or dead.
+struct Pulse {
+  std::atomic<std::uint64_t> progress;
+  // By place in Assignment::capabilities: this one would have been given another answer than the
+  // first was, so the run says nothing about it.
+  std::array<std::atomic<bool>, kCapabilities.size() * kCapabilities.size()> parted;
+};
+
+// The code that later requests run.
+struct Assignment {
+  Backend backend = Backend::emulator;
+  int gpu = 0;
+  std::vector<Capability> capabilities;  // the run is that of the first
+  std::string library;
+  bool may_overlap = false;
+  std::vector<std::string> modules;
+  std::string symbol;  // an entry point, or "main"
+};
+
+struct Request {
+  enum class Action { list_gpus, load, call, run_program, unload };
+  Action action = Action::call;
+  Assignment assignment;
+  Call call;
+  std::vector<std::string> program_arguments;
+  std::uint8_t poison = 0xa5;
+  std::uint64_t seed = 1;
+  std::uint64_t hang_budget = 0;
+  std::uint64_t timed_repeats = 0;  // further calls on the same buffers, before they are read
+  bool suspects_leak = false;
+};
+
+// The first bytes of an output that the emulator knows to have no value.
+struct UndefinedOutput {
+  std::uint64_t output = 0;  // its place among the outputs
+  std::uint64_t offset = 0;
+  Finding finding;
+};
+
+struct Outcome {
+  std::vector<Bytes> outputs;
+  std::vector<UndefinedOutput> undefined_outputs;
+  std::vector<Finding> findings;
+  // Undefined bytes that were copied to the host. A fault only if the host relied on them.
+  std::vector<Finding> undefined_copies;
+  std::uint64_t live_allocations = 0;
+  std::optional<Finding> leak;  // about the newest of those, if the request suspects one
+  std::vector<double> seconds;  // one for each timed repeat
+  std::vector<GpuRecord> gpus;
+  std::string cannot_run;          // the reason, if the request could not be carried out
+  bool worker_ends = false;        // and the outputs are missing
+  std::optional<int> exit_status;  // of a whole program
+};
+
+ASSAY_MEMBERS(Capability, device, code)
+ASSAY_MEMBERS(Picture, items, words, items_per_row, words_per_column, rows)
+ASSAY_MEMBERS(Finding, kind, severity, message, file, line, details, advice, repeat, count, topic,
+              picture)
+ASSAY_MEMBERS(GpuRecord, ordinal, name, capability, multiprocessors, total_bytes, free_bytes,
+              driver)
+ASSAY_MEMBERS(CallArgument, name, role, value, data, item_bytes, counted)
+ASSAY_MEMBERS(Call, arguments, seed, cost, sample_blocks)
+ASSAY_MEMBERS(Assignment, backend, gpu, capabilities, library, may_overlap, modules, symbol)
+ASSAY_MEMBERS(Request, action, assignment, call, program_arguments, poison, seed, hang_budget,
+              timed_repeats, suspects_leak)
+ASSAY_MEMBERS(UndefinedOutput, output, offset, finding)
+ASSAY_MEMBERS(Outcome, outputs, undefined_outputs, findings, undefined_copies, live_allocations,
+              leak, seconds, gpus, cannot_run, worker_ends, exit_status)
+
+// The other end has gone, or has stalled in the middle of a message.
+struct ChannelClosed : std::runtime_error {
+  ChannelClosed() : std::runtime_error("the channel is closed") {}
+};
+
+// These use a socket, and throw ChannelClosed.
+void send_request(int channel, const Request& request);
+Request receive_request(int channel);
+void send_outcome(int channel, const Outcome& outcome);
+Outcome receive_outcome(int channel);
+
+}  // namespace assay

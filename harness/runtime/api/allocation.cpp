@@ -1,0 +1,124 @@
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include "harness/runtime/runtime.h"
+
+using namespace assay;
+using namespace assay::runtime;
+
+namespace {
+
+constexpr std::size_t kPitchUnit = 512;
+
+cudaError_t allocate_for(const char* function, void** result, std::size_t size, Place place) {
+  return cuda_call(function, [&](Runtime& runtime) {
+    give(result, nullptr);
+    give(result, runtime.allocate(function, size, place));
+  });
+}
+
+// Freeing waits for the whole device.
+cudaError_t free_for(const char* function, void* pointer, Place place) {
+  return cuda_call(function, [&](Runtime& runtime) {
+    if (pointer == nullptr) return;
+    runtime.memory.freeable(address_of(pointer), place);
+    runtime.streams.await_all();
+    runtime.memory.release(address_of(pointer));
+  });
+}
+
+const Allocation& mapped_at(const Runtime& runtime, const void* pointer) {
+  const Allocation* found = runtime.memory.live_at(address_of(pointer));
+  require(found != nullptr && found->is_on_host(), "the pointer is not to pinned memory");
+  return *found;
+}
+
+}  // namespace
+
+cudaError_t cudaMalloc(void** result, size_t size) { return allocate_for(__func__, result, size, Place::device); }
+
+cudaError_t cudaMallocAsync(void** result, size_t size, cudaStream_t) { return allocate_for(__func__, result, size, Place::device); }
+
+cudaError_t cudaMallocHost(void** result, size_t size) { return allocate_for(__func__, result, size, Place::pinned); }
+
+cudaError_t cudaHostAlloc(void** result, size_t size, unsigned) { return allocate_for(__func__, result, size, Place::pinned); }
+
+cudaError_t cudaMallocManaged(void** result, size_t size, unsigned) { return allocate_for(__func__, result, size, Place::managed); }
+
+cudaError_t cudaMallocPitch(void** result, size_t* pitch, size_t width, size_t height) {
+  *pitch = (width + kPitchUnit - 1) / kPitchUnit * kPitchUnit;
+  return allocate_for(__func__, result, *pitch * height, Place::device);
+}
+
+cudaError_t cudaFree(void* pointer) { return free_for(__func__, pointer, Place::device); }
+cudaError_t cudaFreeHost(void* pointer) { return free_for(__func__, pointer, Place::pinned); }
+cudaError_t cudaHostUnregister(void* pointer) { return free_for(__func__, pointer, Place::registered); }
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    if (pointer == nullptr) return;
+    const Allocation& freed = runtime.memory.freeable(address_of(pointer), Place::device);
+    runtime.streams.submitted({.what = "cudaFreeAsync",
+                               .line = runtime.lines.here(),
+                               .footprint = {.written = {{freed.begin, freed.end()}}},
+                               .stream = runtime.streams.id_of(stream)});
+    // A GPU may hand these addresses out again at once.
+    runtime.streams.forget({freed.begin, freed.end()});
+    runtime.memory.release(address_of(pointer));
+  });
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    require(pointer != nullptr && size != 0, "the range is empty");
+    require(runtime.memory.live_at(address_of(pointer)) == nullptr, "the memory is registered already",
+            cudaErrorHostMemoryAlreadyRegistered);
+    const std::string line = runtime.lines.here();
+    const std::string name = fmt::format("cudaHostRegister({})", line);
+    runtime.device.map_host(pointer, size, name);
+    runtime.memory.adopt({address_of(pointer), size, Place::registered, name, line});
+  });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** result, void* host, unsigned) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    mapped_at(runtime, host);
+    give(result, host);
+  });
+}
+
+cudaError_t cudaHostGetFlags(unsigned* flags, void* host) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    mapped_at(runtime, host);
+    give(flags, cudaHostAllocMapped);
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    const Allocation* found = runtime.memory.live_at(address_of(pointer));
+    attributes->type = found == nullptr                 ? cudaMemoryTypeUnregistered
+                       : found->place == Place::managed ? cudaMemoryTypeManaged
+                       : found->is_on_host()            ? cudaMemoryTypeHost
+                                                        : cudaMemoryTypeDevice;
+    attributes->device = found != nullptr ? 0 : cudaInvalidDeviceId;
+    attributes->devicePointer = found != nullptr ? const_cast<void*>(pointer) : nullptr;
+    attributes->hostPointer = attributes->type != cudaMemoryTypeDevice ? const_cast<void*>(pointer) : nullptr;
+  });
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    const DeviceInfo now = runtime.device.info();
+    give(free, now.free_bytes);
+    give(total, now.total_bytes);
+  });
+}
+
+// Hints about managed memory, which here never moves.
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void*, size_t, unsigned) { return cudaSuccess; }
+// The arguments of these differ between toolkits, so they are defined by symbol name.
+cudaError_t ignore_advice() asm("cudaMemAdvise");
+cudaError_t ignore_prefetch() asm("cudaMemPrefetchAsync");
+cudaError_t ignore_advice() { return cudaSuccess; }
+cudaError_t ignore_prefetch() { return cudaSuccess; }

@@ -1,0 +1,185 @@
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <cstring>
+
+#include "harness/runtime/launch_limits.h"
+#include "harness/runtime/runtime.h"
+
+using namespace assay;
+using namespace assay::runtime;
+
+namespace {
+
+// What a <<<>>> has said, until the kernel's stub asks for it.
+struct Configuration {
+  dim3 grid, block;
+  size_t shared_bytes = 0;
+  cudaStream_t stream = nullptr;
+  std::string line;
+};
+
+thread_local std::vector<Configuration> pushed_configurations;
+thread_local std::string line_of_launch;
+
+// The compile step puts the module's number where a fat binary has its version.
+std::size_t module_of(void** handle) { return reinterpret_cast<const int*>(handle)[1]; }
+
+Bytes parameters_of(const Kernel& kernel, void** arguments) {
+  Bytes bytes;
+  for (const KernelInfo::Parameter& parameter : kernel.info.parameters) {
+    require(arguments != nullptr, "the kernel's arguments are missing");
+    bytes.resize(parameter.offset + parameter.size);
+    std::memcpy(bytes.data() + parameter.offset, *arguments++, parameter.size);
+  }
+  return bytes;
+}
+
+std::vector<Address> as_addresses(const Bytes& parameters) {
+  std::vector<Address> words(parameters.size() / sizeof(Address));
+  if (!words.empty()) std::memcpy(words.data(), parameters.data(), words.size() * sizeof(Address));
+  return words;
+}
+
+void launch_kernel(Runtime& runtime, const void* function, const Configuration& configuration, void** arguments) {
+  const Kernel& kernel = runtime.modules.kernel(function);
+  const auto& [grid, block, shared_bytes, stream, line] = configuration;
+  const Launch launch{kernel.info.id,
+                      {grid.x, grid.y, grid.z},
+                      {block.x, block.y, block.z},
+                      static_cast<std::uint32_t>(std::min<size_t>(shared_bytes, UINT32_MAX)),
+                      parameters_of(kernel, arguments),
+                      runtime.streams.id_of(stream),
+                      runtime.may_overlap};
+  const auto [code, why] = runtime.ask([&](Capability capability) {
+    const ApiError problem = launch_problem(capability.device, kernel, launch);
+    return std::pair(problem.code, problem.why);
+  });
+  if (code != cudaSuccess) throw ApiError{.code = code, .why = why, .line = line};
+
+  runtime.modules.publish_managed();
+  Work work{"kernel " + kernel.name, line, runtime.device.launch(launch), {}, launch.stream};
+  if (work.footprint.read.empty() && work.footprint.written.empty()) work.mentions = as_addresses(launch.parameters);
+  runtime.modules.collect_managed();
+  runtime.streams.submitted(std::move(work));
+  runtime.note_progress();
+}
+
+cudaError_t launch_call(const void* function, Configuration configuration, void** arguments) {
+  return cuda_call("a launch", [&](Runtime& runtime) {
+    configuration.line = line_of_launch.empty() ? runtime.lines.here() : std::exchange(line_of_launch, {});
+    launch_kernel(runtime, function, configuration, arguments);
+  });
+}
+
+}  // namespace
+
+// The calls that nvcc itself writes into host code.
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* marker) { return static_cast<void**>(marker); }
+void __cudaRegisterFatBinaryEnd(void**) {}
+void __cudaUnregisterFatBinary(void**) {}
+char __cudaInitModule(void**) { return 1; }
+
+void __cudaRegisterFunction(void** handle, const char* host, char*, const char* name, int, uint3*, uint3*, dim3*, dim3*, int*) {
+  Runtime::current().modules.add_kernel(module_of(handle), host, name);
+}
+
+void __cudaRegisterVar(void** handle, char* host, char*, const char* name, int, size_t, int, int) {
+  Runtime::current().modules.add_variable(module_of(handle), host, name);
+}
+
+void __cudaRegisterManagedVar(void** handle, void** host, char*, const char* name, int, size_t size, int, int) {
+  cuda_call(__func__, [&](Runtime& runtime) { *host = runtime.modules.add_managed(module_of(handle), name, size); });
+}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+  Runtime& runtime = Runtime::current();
+  const std::lock_guard lock(runtime.mutex);
+  pushed_configurations.push_back({grid, block, shared_bytes, stream, runtime.lines.here()});
+  return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream) {
+  if (pushed_configurations.empty()) return cudaErrorMissingConfiguration;
+  const Configuration& top = pushed_configurations.back();
+  *grid = top.grid;
+  *block = top.block;
+  *shared_bytes = top.shared_bytes;
+  *static_cast<cudaStream_t*>(stream) = top.stream;
+  line_of_launch = top.line;
+  pushed_configurations.pop_back();
+  return cudaSuccess;
+}
+
+cudaError_t __cudaGetKernel(const void** kernel, const void* function) {
+  *kernel = function;
+  return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream) {
+  return launch_call(kernel, {grid, block, shared_bytes, stream}, arguments);
+}
+}
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream) {
+  return launch_call(function, {grid, block, shared_bytes, stream}, arguments);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
+  for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+    // The other attributes change only speed.
+    if (attribute.id == cudaLaunchAttributeClusterDimension ||
+        (attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0)) {
+      cuda_call(__func__, [](Runtime&) { throw CannotRun("the stand-in CUDA runtime lacks cluster and cooperative launches"); });
+    }
+  }
+  return launch_call(function, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream}, arguments);
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    const Kernel& kernel = runtime.modules.kernel(function);
+    const Capability capability = runtime.ask([](Capability asked) { return asked; });
+    cudaFuncAttributes answer{};
+    answer.sharedSizeBytes = kernel.info.static_shared_bytes;
+    answer.constSizeBytes = kernel.info.constant_bytes;
+    answer.localSizeBytes = kernel.info.local_bytes;
+    answer.maxThreadsPerBlock = static_cast<int>(kernel.info.max_threads);
+    answer.numRegs = static_cast<int>(kernel.info.registers != 0 ? kernel.info.registers : 32);
+    answer.ptxVersion = capability.code;
+    answer.binaryVersion = capability.device;
+    answer.maxDynamicSharedSizeBytes = static_cast<int>(dynamic_shared_limit(kernel));
+    answer.preferredShmemCarveout = -1;
+    // Toolkits agree on the members up to here.
+    std::memcpy(attributes, &answer, offsetof(cudaFuncAttributes, nonPortableClusterSizeAllowed) + sizeof(int));
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute which, int value) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    Kernel& kernel = runtime.modules.kernel(function);
+    if (which != cudaFuncAttributeMaxDynamicSharedMemorySize) return;
+    const bool fits = runtime.ask([&](Capability capability) {
+      return value >= 0 && value + kernel.info.static_shared_bytes <= limits_of(capability.device).shared_per_block_opt_in;
+    });
+    if (!fits) {
+      throw ApiError{.why = fmt::format("a block cannot have {} bytes of dynamic shared memory on this capability", value)};
+    }
+    kernel.dynamic_shared_limit = value;
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads, size_t shared_bytes, unsigned) {
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    require(threads > 0, "the block has no threads");
+    const Kernel& kernel = runtime.modules.kernel(function);
+    give(blocks, runtime.ask([&](Capability capability) { return resident_blocks(capability.device, kernel, threads, shared_bytes); }));
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads, size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes, 0);
+}

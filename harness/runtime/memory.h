@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "harness/device/device.h"
+
+namespace assay::runtime {
+
+enum class Place { device, symbol, pinned, managed, registered };
+
+struct Allocation {
+  Address begin = 0;
+  std::uint64_t size = 0;
+  Place place = Place::device;
+  std::string name;
+  std::string line;  // the host line that made it; empty if it is the caller's or a module's
+  std::uint64_t serial = 0;
+
+  Address end() const { return begin + size; }
+  bool is_on_host() const { return place != Place::device && place != Place::symbol; }
+};
+
+inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+inline void* pointer_to(Address address) { return reinterpret_cast<void*>(address); }
+
+// Every allocation that CUDA knows of. Misuse throws ApiError.
+class Memory {
+ public:
+  explicit Memory(Device& device) : device_(device) {}
+
+  void set_poison(std::uint8_t poison) { poison_ = poison; }
+  // These take the allocation's size, place, name and line.
+  Address allocate(Allocation wanted);
+  // For memory that is already there: a module's variable, or the host's own.
+  void adopt(Allocation existing);
+  // `place` is what the freeing function is for. Managed memory counts as device memory.
+  const Allocation& freeable(Address begin, Place place) const;
+  void release(Address begin);
+  // All but the caller's buffers.
+  void release_users();
+
+  // The allocation that holds the whole range, or null for ordinary host memory.
+  const Allocation* holding(Address begin, std::uint64_t size) const;
+  // These never throw.
+  const Allocation* live_at(Address address) const;
+  const Allocation* freed_at(Address address) const;
+  std::string describe(Address address) const;
+  const std::map<Address, Allocation>& live() const { return live_; }
+
+ private:
+  Address map_host_pages(const Allocation& wanted);
+
+  Device& device_;
+  std::uint8_t poison_ = CallSettings().poison;
+  std::uint64_t serial_ = 0;
+  std::map<Address, Allocation> live_, freed_;
+};
+
+std::uint64_t page_bytes();
+
+}  // namespace assay::runtime

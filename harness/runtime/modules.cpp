@@ -1,0 +1,71 @@
+#include "harness/runtime/modules.h"
+
+#include <cstring>
+
+#include "harness/ptx/module.h"
+#include "harness/runtime/errors.h"
+
+namespace assay::runtime {
+
+ModuleId Modules::loaded(std::size_t module) {
+  if (!loaded_.contains(module)) loaded_.emplace(module, device_.load(images_.at(module)));
+  return loaded_[module];
+}
+
+Kernel& Modules::kernel(const void* host) {
+  if (const auto known = kernels_.find(host); known != kernels_.end()) return known->second;
+  require(kernel_names_.contains(host), "the function is not a kernel", cudaErrorInvalidDeviceFunction);
+  const auto& [module, symbol] = kernel_names_[host];
+  const std::optional<KernelInfo> info = device_.kernel(loaded(module), symbol);
+  require(info.has_value(), "the kernel was not compiled for this capability", cudaErrorInvalidDeviceFunction);
+  return kernels_[host] = {ptx::source_name(symbol), *info};
+}
+
+AddressRange Modules::variable(const void* host) {
+  require(variable_names_.contains(host), "the symbol is not a __device__ or __constant__ variable", cudaErrorInvalidSymbol);
+  const auto& [module, symbol] = variable_names_[host];
+  const std::optional<AddressRange> range = device_.symbol(loaded(module), symbol);
+  require(range.has_value(), "the variable was not compiled for this capability", cudaErrorInvalidSymbol);
+  memory_.adopt({range->begin, range->end - range->begin, Place::symbol, ptx::source_name(symbol)});
+  return *range;
+}
+
+void* Modules::add_managed(std::size_t module, const char* name, std::uint64_t size) {
+  void* host = pointer_to(memory_.allocate({.size = size, .place = Place::managed, .name = ptx::source_name(name)}));
+  add_variable(module, host, name);
+  mirrors_.push_back({host});
+  collect_managed();
+  return host;
+}
+
+void Modules::publish_managed() {
+  for (Mirror& mirror : mirrors_) {
+    device_.synchronize();
+    std::memcpy(mirror.agreed.data(), mirror.host, mirror.agreed.size());
+    device_.write(variable(mirror.host).begin, mirror.agreed, 0);
+    device_.synchronize();
+  }
+}
+
+// A kernel may have written the mirror itself, through a pointer, so only changes are taken.
+void Modules::collect_managed() {
+  for (Mirror& mirror : mirrors_) {
+    const AddressRange range = variable(mirror.host);
+    Bytes now(range.end - range.begin);
+    device_.synchronize();
+    device_.read(now, range.begin, 0);
+    device_.synchronize();
+    for (std::size_t i = 0; i < now.size(); ++i) {
+      if (mirror.agreed.empty() || now[i] != mirror.agreed[i]) static_cast<std::uint8_t*>(mirror.host)[i] = now[i];
+    }
+    mirror.agreed = now;
+  }
+}
+
+void Modules::unload() {
+  for (const auto& [module, id] : loaded_) device_.unload(id);
+  loaded_.clear();
+  kernels_.clear();
+}
+
+}  // namespace assay::runtime

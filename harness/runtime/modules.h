@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/runtime/memory.h"
+
+namespace assay::runtime {
+
+struct Kernel {
+  std::string name;  // as the source has it
+  KernelInfo info;
+  std::optional<std::uint32_t> dynamic_shared_limit;  // if the host code has set one
+};
+
+// The kernels and variables that the host library registers, found on the device when first used.
+class Modules {
+ public:
+  Modules(Device& device, Memory& memory, std::vector<std::string> images)
+      : device_(device), memory_(memory), images_(std::move(images)) {}
+
+  void add_kernel(std::size_t module, const void* host, const char* name) { kernel_names_[host] = {module, name}; }
+  void add_variable(std::size_t module, const void* host, const char* name) { variable_names_[host] = {module, name}; }
+  // Returns the host's mirror of a __managed__ variable.
+  void* add_managed(std::size_t module, const char* name, std::uint64_t size);
+
+  // These throw ApiError for what was never registered.
+  Kernel& kernel(const void* host);
+  AddressRange variable(const void* host);
+
+  // Around a launch, so that host and device see each other's writes to __managed__ variables.
+  void publish_managed();
+  void collect_managed();
+  // Variables start afresh after this.
+  void unload();
+
+ private:
+  struct Name {
+    std::size_t module = 0;
+    std::string symbol;
+  };
+  struct Mirror {
+    void* host = nullptr;
+    Bytes agreed;  // what both sides last held
+  };
+
+  ModuleId loaded(std::size_t module);
+
+  Device& device_;
+  Memory& memory_;
+  std::vector<std::string> images_;
+  std::map<std::size_t, ModuleId> loaded_;
+  std::map<const void*, Name> kernel_names_, variable_names_;
+  std::map<const void*, Kernel> kernels_;
+  std::vector<Mirror> mirrors_;
+};
+
+}  // namespace assay::runtime

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <mutex>
+#include <set>
+
+#include "harness/model/error.h"
+#include "harness/model/protocol.h"
+#include "harness/runtime/errors.h"
+#include "harness/runtime/host_lines.h"
+#include "harness/runtime/host_watch.h"
+#include "harness/runtime/memory.h"
+#include "harness/runtime/modules.h"
+#include "harness/runtime/streams.h"
+
+namespace assay::runtime {
+
+// A CUDA array: pitched memory that only textures and copies can reach.
+struct Array {
+  Address data = 0;
+  std::uint64_t width = 0, height = 0, pitch = 0;
+  cudaChannelFormatDesc format{};
+};
+
+// What became of an access by host code that the processor refused.
+enum class Fault { try_again, reported, unexplained };
+
+// The state behind the cuda* functions, for one loaded host library. One exists at a time.
+class Runtime {
+ public:
+  // Ends the worker, since no exception can be thrown through the user's code. It is given the
+  // reason why something cannot run, or nothing if a finding in the log says it all.
+  using Stop = std::function<void(const std::string& cannot_run)>;
+
+  Runtime(Device& device, FindingLog& log, const Assignment& assignment,
+          const std::string& library_path, Pulse& pulse, Stop stop);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  static Runtime& current();
+
+  // The answer for the capability under test. Those that would get another need a run of their own.
+  template <class Question>
+  auto ask(Question answer_for) {
+    const auto answer = answer_for(capabilities_.front());
+    for (std::size_t i = 1; i < capabilities_.size(); ++i) {
+      if (!pulse_.parted[i] && answer_for(capabilities_[i]) != answer) pulse_.parted[i] = true;
+    }
+    return answer;
+  }
+
+  // Runs the body of a CUDA call, and turns what it throws into the call's result.
+  cudaError_t call(const char* function, const std::function<void()>& body);
+  [[noreturn]] void stop(const std::string& cannot_run);
+  void note_progress() { ++pulse_.progress; }
+
+  // Allocates for the host code's current line.
+  void* allocate(const char* function, std::uint64_t size, Place place);
+  // cudaDeviceReset. It spares the caller's buffers.
+  void reset();
+  Fault handle_fault(Address address);
+  // With host lines resolved.
+  std::vector<Finding> take(FindingLog& findings);
+
+  Device& device;
+  FindingLog& log;
+  const DeviceInfo info;
+  const bool may_overlap;
+  HostLines lines;
+  Errors errors;
+  Memory memory;
+  Streams streams;
+  HostWatch watch;
+  Modules modules;
+  FindingLog undefined_copies;
+  std::set<std::uint64_t> textures;
+  std::map<Address, Array> arrays;
+  unsigned device_flags = 0;
+  std::map<int, std::size_t> limits;
+  std::recursive_mutex mutex;
+
+ private:
+  std::vector<Capability> capabilities_;
+  Pulse& pulse_;
+  Stop stop_;
+};
+
+// The frame of every cuda* function.
+template <class Body>
+cudaError_t cuda_call(const char* function, Body body) {
+  Runtime& runtime = Runtime::current();
+  return runtime.call(function, [&] { body(runtime); });
+}
+
+// Stores a result through a pointer that the host code gave.
+template <class T, class Value>
+void give(T* result, Value value) {
+  require(result != nullptr, "the pointer for the result is null");
+  *result = static_cast<T>(value);
+}
+
+inline void require_our_device(int device) { require(device == 0, "there is one device, number 0", cudaErrorInvalidDevice); }
+
+}  // namespace assay::runtime

@@ -1,0 +1,189 @@
+#include "harness/worker/entry_call.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <tuple>
+
+namespace assay::worker {
+namespace {
+
+using runtime::Runtime;
+
+// Pointers and sizes are passed alike, and a callee ignores arguments beyond its own.
+using Arguments = std::array<std::uint64_t, 24>;
+
+void invoke(void* entry_point, const Arguments& arguments) {
+  std::apply([&](auto... values) { reinterpret_cast<void (*)(decltype(values)...)>(entry_point)(values...); }, arguments);
+}
+
+struct Buffer {
+  const CallArgument* argument = nullptr;
+  AddressRange range;
+  Bytes given;  // of an input
+
+  bool is_output() const { return argument->role == Role::output; }
+};
+
+class EntryCall {
+ public:
+  EntryCall(Runtime& runtime, const Call& call) : runtime_(runtime), call_(call) {
+    if (call.arguments.size() > arguments_.size()) throw CannotRun("the entry point has too many arguments");
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      const CallArgument& argument = call.arguments[i];
+      arguments_[i] = argument.role == Role::size ? argument.value : make_buffer(argument);
+    }
+    runtime.device.synchronize();
+  }
+
+  void run(void* entry_point) {
+    invoke(entry_point, arguments_);
+    const std::lock_guard lock(runtime_.mutex);
+    runtime_.watch.lift();
+    runtime_.streams.await_stream(0);
+    check_nothing_is_running();
+    runtime_.streams.await_all();
+    runtime_.note_progress();
+  }
+
+  double seconds_to_run(void* entry_point) {
+    runtime_.lines.pause(true);
+    const auto start = std::chrono::steady_clock::now();
+    run(entry_point);
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    runtime_.lines.pause(false);
+    return elapsed.count();
+  }
+
+  void finish(Outcome& outcome) {
+    for (const Buffer& buffer : buffers_) {
+      if (!buffer.is_output()) {
+        check_unchanged(buffer);
+      } else if (!call_.sample_blocks) {
+        note_undefined(buffer, outcome);
+        outcome.outputs.push_back(contents(buffer));
+      }
+      runtime_.memory.release(buffer.range.begin);
+    }
+    runtime_.device.check_guards();
+  }
+
+ private:
+  Address make_buffer(const CallArgument& argument) {
+    Address begin = 0;
+    try {
+      begin = runtime_.memory.allocate({.size = argument.value, .name = argument.name});
+    } catch (const runtime::ApiError&) {
+      throw CannotRun(fmt::format("the device has no room for the {} bytes of {}", argument.value, argument.name));
+    }
+    Buffer& buffer = buffers_.emplace_back(Buffer{&argument, {begin, begin + argument.value}});
+    if (!buffer.is_output() && argument.value != 0) {
+      buffer.given = expand(argument, call_.seed);
+      runtime_.device.write(begin, buffer.given, 0);
+    }
+    runtime_.note_progress();
+    return begin;
+  }
+
+  Bytes contents(const Buffer& buffer) {
+    Bytes bytes(buffer.argument->value);
+    if (!bytes.empty()) runtime_.device.read(bytes, buffer.range.begin, 0);
+    runtime_.device.synchronize();
+    runtime_.note_progress();
+    return bytes;
+  }
+
+  std::optional<runtime::Conflict> unfinished_use(const Buffer& buffer) const {
+    const runtime::StreamOrder& order = runtime_.streams.order();
+    // The caller may now overwrite or free any of its buffers.
+    if (auto conflict = order.host_conflict({.written = {buffer.range}})) return conflict;
+    for (const runtime::Work* work : order.pending()) {
+      for (const Address address : work->mentions) {
+        if (address >= buffer.range.begin && address < buffer.range.end) {
+          return runtime::Conflict{*work, address, buffer.is_output()};
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  void check_nothing_is_running() {
+    for (const Buffer& buffer : buffers_) {
+      std::optional<runtime::Conflict> conflict = unfinished_use(buffer);
+      if (!conflict) continue;
+      conflict->later_writes = !buffer.is_output();
+      runtime_.streams.report(*conflict, "the caller", {},
+                              "The caller waits for the default stream alone. Before returning, synchronize "
+                              "with the other stream, or have the default stream wait for an event in it.");
+      return;
+    }
+  }
+
+  void check_unchanged(const Buffer& input) {
+    const Bytes now = contents(input);
+    if (now == input.given) return;
+    const auto [was, is] = std::mismatch(input.given.begin(), input.given.end(), now.begin());
+    const std::string& name = input.argument->name;
+    runtime_.log.add({.kind = Kind::input_modified,
+                      .message = fmt::format("the input {0} was changed: {0}+{1} was {2:#04x} and is {3:#04x}",
+                                             name, was - input.given.begin(), *was, *is),
+                      .advice = "The caller may use its inputs again. Allocate scratch memory instead.",
+                      .topic = name});
+  }
+
+  void note_undefined(const Buffer& output, Outcome& outcome) {
+    if (output.argument->value == 0) return;
+    const std::vector<UndefinedBytes> runs = runtime_.device.undefined_bytes(output.range);
+    for (const bool computed : {true, false}) {
+      const auto run = std::find_if(runs.begin(), runs.end(), [&](const UndefinedBytes& bytes) { return bytes.computed == computed; });
+      if (run == runs.end()) continue;
+      const std::string where = runtime_.memory.describe(run->range.begin);
+      Finding finding = run->finding;
+      if (computed) {
+        finding.details.push_back("It reaches the output at " + where);
+        runtime_.lines.resolve(finding);
+      } else {
+        finding = {.kind = Kind::unwritten_output,
+                   .message = fmt::format("nothing gave {} a value", where),
+                   .advice = "Every byte of the output must be written."};
+      }
+      outcome.undefined_outputs.push_back({outcome.outputs.size(), run->range.begin - output.range.begin, finding});
+    }
+  }
+
+  Runtime& runtime_;
+  const Call& call_;
+  Arguments arguments_{};
+  std::vector<Buffer> buffers_;
+};
+
+void note_live_allocations(Runtime& runtime, bool describe, Outcome& outcome) {
+  const runtime::Allocation* newest = nullptr;
+  for (const auto& [begin, allocation] : runtime.memory.live()) {
+    if (allocation.line.empty()) continue;
+    ++outcome.live_allocations;
+    if (newest == nullptr || allocation.serial > newest->serial) newest = &allocation;
+  }
+  if (newest == nullptr || !describe) return;
+  outcome.leak = Finding{.kind = Kind::leak,
+                         .message = fmt::format("every call leaves another allocation behind, the last of {} bytes", newest->size),
+                         .file = newest->line,
+                         .advice = "Free it before returning, or keep one and use it again."};
+  runtime.lines.resolve(*outcome.leak);
+}
+
+}  // namespace
+
+Outcome call_entry_point(Runtime& runtime, void* entry_point, const Request& request) {
+  Outcome outcome;
+  EntryCall call(runtime, request.call);
+  call.run(entry_point);
+  while (outcome.seconds.size() < request.timed_repeats) outcome.seconds.push_back(call.seconds_to_run(entry_point));
+  call.finish(outcome);
+  note_live_allocations(runtime, request.suspects_leak, outcome);
+  return outcome;
+}
+
+}  // namespace assay::worker

@@ -1,0 +1,3 @@
+#include "harness/worker/server.h"
+
+int main() { assay::worker::serve(); }

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace assay::worker {
+
+// Answers the engine's requests until it hangs up, or the user's code ends the process.
+[[noreturn]] void serve();
+
+}  // namespace assay::worker

@@ -1,0 +1,90 @@
+#include "harness/worker/session.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "harness/device/gpu.h"
+#include "harness/emulator/emulator.h"
+#include "harness/model/process.h"
+
+namespace assay::worker {
+namespace {
+
+// The loader knows a library by its name and may keep one that is closed, so no file is ever
+// closed and no name comes twice.
+std::string path_holding(const std::string& image) {
+  const auto* file = new Descriptor(memory_file(image));
+  return fmt::format("/proc/{}/fd/{}", getpid(), file->get());
+}
+
+}  // namespace
+
+void Session::open_device(const Assignment& assignment) {
+  if (assignment.backend == Backend::gpu) {
+    if (!device_) device_ = open_gpu(assignment.gpu, log_);
+    return;
+  }
+  device_.reset();
+  device_ = emulator::make_device(
+      {.capability = assignment.capabilities.front(),
+       .observers = checkers_.emplace().observers(),
+       .print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
+       .progress = &pulse_.progress},
+      log_);
+}
+
+void Session::load(const Request& request) {
+  const Assignment& assignment = request.assignment;
+  open_device(assignment);
+  const std::string path = path_holding(assignment.library);
+  runtime_.emplace(*device_, log_, assignment, path, pulse_, stop_);
+  begin(request);
+  library_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library_ == nullptr) throw CannotRun(fmt::format("the host code does not load here: {}", dlerror()));
+  symbol_ = dlsym(library_, assignment.symbol.c_str());
+  if (symbol_ != nullptr) return;
+  log_.add({.kind = Kind::build,
+            .message = fmt::format("the host code does not export {}", assignment.symbol),
+            .advice = assignment.symbol == "main" ? "A program needs a main function. For an entry point, use assay check."
+                                                  : "Define it as extern \"C\", and neither static nor inline."});
+  stop_({});
+}
+
+void Session::unload() {
+  dlclose(library_);
+  runtime_->watch.lift();
+  runtime_->reset();
+  while (!runtime_->memory.live().empty()) runtime_->memory.release(runtime_->memory.live().begin()->first);
+  runtime_.reset();
+}
+
+void Session::begin(const Request& request) {
+  device_->begin_call({request.poison, request.seed, request.hang_budget, request.call.sample_blocks});
+  runtime_->memory.set_poison(request.poison);
+}
+
+void Session::collect(Outcome& outcome) {
+  if (!runtime_) {
+    outcome.findings = log_.take();
+    return;
+  }
+  runtime_->errors.settle(log_);
+  outcome.findings = runtime_->take(log_);
+  outcome.undefined_copies = runtime_->take(runtime_->undefined_copies);
+}
+
+std::vector<GpuRecord> list_gpus() {
+  std::vector<GpuRecord> gpus;
+  FindingLog unused;
+  for (int ordinal = 0, count = gpu_count(); ordinal < count; ++ordinal) {
+    const DeviceInfo info = open_gpu(ordinal, unused)->info();
+    gpus.push_back({ordinal, fmt::format("{} (GPU {})", info.name, ordinal), info.capability,
+                    info.multiprocessors, info.total_bytes, info.free_bytes, gpu_driver_version()});
+  }
+  return gpus;
+}
+
+}  // namespace assay::worker

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "harness/model/protocol.h"
+#include "harness/observers/checkers.h"
+#include "harness/runtime/runtime.h"
+
+namespace assay::worker {
+
+// The user's library, with the runtime and the device under it. A GPU is slow to open, so it stays
+// open from one library to the next.
+class Session {
+ public:
+  Session(Pulse& pulse, runtime::Runtime::Stop stop) : pulse_(pulse), stop_(std::move(stop)) {}
+
+  void load(const Request& request);
+  void unload();
+  // The device's settings for the code that this request runs.
+  void begin(const Request& request);
+
+  // Null between libraries.
+  runtime::Runtime* runtime() { return runtime_ ? &*runtime_ : nullptr; }
+  void* symbol() const { return symbol_; }
+  FindingLog& log() { return log_; }
+  // Moves all that has been found into the outcome.
+  void collect(Outcome& outcome);
+
+ private:
+  void open_device(const Assignment& assignment);
+
+  Pulse& pulse_;
+  runtime::Runtime::Stop stop_;
+  FindingLog log_;
+  std::optional<observers::Checkers> checkers_;
+  std::unique_ptr<Device> device_;
+  std::optional<runtime::Runtime> runtime_;
+  void* library_ = nullptr;
+  void* symbol_ = nullptr;
+};
+
+std::vector<GpuRecord> list_gpus();
+
+}  // namespace assay::worker
