@@ -86,7 +86,8 @@ Cache::Cache(const fs::path& folder, std::uint64_t limit_bytes) : limit_bytes_(l
 
 Cache Cache::from_environment() {
   fs::path folder = environment("ASSAY_CACHE_DIR");
-  for (const auto& [base, below] : {std::pair("XDG_CACHE_HOME", "assay"), {"HOME", ".cache/assay"}}) {
+  for (const auto& [base, below] :
+       {std::pair("XDG_CACHE_HOME", "assay"), {"HOME", ".cache/assay"}}) {
     if (folder.empty() && !environment(base).empty()) folder = fs::path(environment(base)) / below;
   }
   const std::string limit = environment("ASSAY_CACHE_MB");

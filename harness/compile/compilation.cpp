@@ -22,17 +22,22 @@ bool is_cuda(const std::filesystem::path& file) { return file.extension() == ".c
 // device pass, and it refuses a device that is not on the list.
 Words with_every_architecture(const Words& words) {
   std::string list;
-  for (const int capability : kCapabilities) list += fmt::format("{}{}0", list.empty() ? "" : ",", capability);
+  for (const int capability : kCapabilities)
+    list += fmt::format("{}{}0", list.empty() ? "" : ",", capability);
   return replacing(words, "-D__CUDA_ARCH_LIST__=", "-D__CUDA_ARCH_LIST__=" + list);
 }
 
 // Stands in the names of kernels in unnamed namespaces, so every pass must be given the same.
-Files module_id(std::size_t source) { return {{"a.module_id", fmt::format("_00000000_4_a_cu_m{}", source)}}; }
+Files module_id(std::size_t source) {
+  return {{"a.module_id", fmt::format("_00000000_4_a_cu_m{}", source)}};
+}
 
 // In place of device code, the host library holds the module's number.
 std::string module_marker(std::size_t module) {
-  return fmt::format("static const struct {{ int magic, module; void *data, *name; }} "
-                     "__fatDeviceText = {{0x466243b1, {}, 0, 0}};\n", module);
+  return fmt::format(
+      "static const struct {{ int magic, module; void *data, *name; }} "
+      "__fatDeviceText = {{0x466243b1, {}, 0, 0}};\n",
+      module);
 }
 
 Words without_output(Words words) {
@@ -42,7 +47,8 @@ Words without_output(Words words) {
 }
 
 Words assembler_for(const Steps& steps, int capability) {
-  return replacing(without_output(steps.assemble), "-arch=", fmt::format("-arch=sm_{}", capability)) +
+  return replacing(without_output(steps.assemble),
+                   "-arch=", fmt::format("-arch=sm_{}", capability)) +
          Words{"-o", "a.cubin"};
 }
 
@@ -56,7 +62,8 @@ const Words& host_flags() {
 
 std::string identity_of(const Build& build) {
   Words parts = {digest_of(build.host->image)};
-  for (const std::string& module : build.modules) parts.push_back(digest_of(with_target(module, 0)));
+  for (const std::string& module : build.modules)
+    parts.push_back(digest_of(with_target(module, 0)));
   return digest_of_parts(parts);
 }
 
@@ -67,7 +74,8 @@ std::unique_ptr<Preprocessed> Compilation::preprocess(const Words& step, std::si
   Words words = with_every_architecture(without_output(step));
   words.back() = sources_.files[source];
   std::replace(words.begin(), words.end(), std::string("-c"), std::string("-E"));
-  words.insert(words.begin() + 1, sources_.preprocessor_flags.begin(), sources_.preprocessor_flags.end());
+  words.insert(words.begin() + 1, sources_.preprocessor_flags.begin(),
+               sources_.preprocessor_flags.end());
   auto text = std::make_unique<Preprocessed>(compiler_, words);
   const std::lock_guard lock(notes_mutex_);
   user_files_.insert(text->user_files().begin(), text->user_files().end());
@@ -93,9 +101,11 @@ std::vector<EntryPoint> Compilation::entry_points() {
   std::vector<EntryPoint> all;
   for (std::size_t source = 0; source < sources_.files.size(); ++source) {
     Preprocessed& text = host_text(source);
-    const std::string found = compiler_.cache().find_or_make(
-        digest_of_parts({"entry points", text.digest()}), [&] { return pack(find_entry_points(text.text())); });
-    for (EntryPoint& entry : unpack<std::vector<EntryPoint>>(found)) all.push_back(std::move(entry));
+    const std::string found =
+        compiler_.cache().find_or_make(digest_of_parts({"entry points", text.digest()}),
+                                       [&] { return pack(find_entry_points(text.text())); });
+    for (EntryPoint& entry : unpack<std::vector<EntryPoint>>(found))
+      all.push_back(std::move(entry));
   }
   return all;
 }
@@ -108,7 +118,9 @@ std::string Compilation::split_host(std::size_t source) {
     return files;
   };
   return compiler_.run({replacing(compiler_.toolkit().steps.split_host, "--gen_module_id_file", ""),
-                        text.digest() + std::to_string(source), inputs, {"a.cudafe1.cpp"}})["a.cudafe1.cpp"];
+                        text.digest() + std::to_string(source),
+                        inputs,
+                        {"a.cudafe1.cpp"}})["a.cudafe1.cpp"];
 }
 
 void Compilation::prepare_host() {
@@ -121,15 +133,20 @@ Compilation::Module Compilation::compile_device(std::size_t source, int capabili
   const Toolkit& toolkit = compiler_.toolkit();
   const Steps& steps = debug ? toolkit.debug_steps : toolkit.steps;
   const int real = std::max(capability, toolkit.capabilities.front());
-  const auto text = preprocess(
-      replacing(steps.preprocess_device, "-D__CUDA_ARCH__=", fmt::format("-D__CUDA_ARCH__={}0", capability)), source);
+  const auto text =
+      preprocess(replacing(steps.preprocess_device,
+                           "-D__CUDA_ARCH__=", fmt::format("-D__CUDA_ARCH__={}0", capability)),
+                 source);
   const auto inputs = [&] {
     Files files = module_id(source);
     files["a.cpp1.ii"] = text->text();
     return files;
   };
-  Files outputs = compiler_.run({replacing(steps.compile_device, "compute_", fmt::format("compute_{}", real)),
-                                 text->digest() + std::to_string(source), inputs, {"a.ptx", kStub}});
+  Files outputs =
+      compiler_.run({replacing(steps.compile_device, "compute_", fmt::format("compute_{}", real)),
+                     text->digest() + std::to_string(source),
+                     inputs,
+                     {"a.ptx", kStub}});
   std::string ptx = made_portable(outputs["a.ptx"]);
   if (real != capability) ptx = with_target(ptx, source_path_target(capability, real));
   return {std::move(ptx), std::move(outputs[kStub])};
@@ -157,22 +174,35 @@ void Compilation::validate(const std::string& ptx, int capability, bool debug) {
   lowest_validated_[key] = target;
 }
 
-std::string Compilation::compile_host(std::size_t source, std::size_t module, const std::string& stub) {
+std::string Compilation::compile_host(std::size_t source, std::size_t module,
+                                      const std::string& stub) {
   const Steps& steps = compiler_.toolkit().steps;
   Preprocessed& text = host_text(source);
   if (is_cuda(sources_.files[source])) {
     const auto inputs = [&] {
-      return Files{{"a.cudafe1.cpp", split_host(source)}, {kStub, stub}, {"a.fatbin.c", module_marker(module)}};
+      return Files{{"a.cudafe1.cpp", split_host(source)},
+                   {kStub, stub},
+                   {"a.fatbin.c", module_marker(module)}};
     };
-    const Words digests = steps.split_host + Words{text.digest(), stub, module_marker(module), std::to_string(source)};
-    return compiler_.run({with_every_architecture(steps.compile_host) + host_flags(), digest_of_parts(digests), inputs, {"a.o"}})["a.o"];
+    const Words digests = steps.split_host +
+                          Words{text.digest(), stub, module_marker(module), std::to_string(source)};
+    return compiler_.run({with_every_architecture(steps.compile_host) + host_flags(),
+                          digest_of_parts(digests),
+                          inputs,
+                          {"a.o"}})["a.o"];
   }
-  const Words words = without_output(sources_.files[source].extension() == ".c" ? steps.compile_c : steps.compile_cpp);
-  return compiler_.run({words + host_flags() + Words{"-fpreprocessed", "-o", "a.o"}, text.digest(),
-                        [&] { return Files{{words.back(), text.text()}}; }, {"a.o"}})["a.o"];
+  const Words words = without_output(
+      sources_.files[source].extension() == ".c" ? steps.compile_c : steps.compile_cpp);
+  return compiler_.run({words + host_flags() + Words{"-fpreprocessed", "-o", "a.o"},
+                        text.digest(),
+                        [&] {
+                          return Files{{words.back(), text.text()}};
+                        },
+                        {"a.o"}})["a.o"];
 }
 
-std::shared_ptr<const HostLibrary> Compilation::host_library(const std::vector<std::string>& stubs) {
+std::shared_ptr<const HostLibrary> Compilation::host_library(
+    const std::vector<std::string>& stubs) {
   const std::lock_guard lock(library_mutex_);
   if (library_errors_.contains(stubs)) throw BuildError(library_errors_[stubs]);
   std::shared_ptr<const HostLibrary>& library = libraries_[stubs];
@@ -183,7 +213,8 @@ std::shared_ptr<const HostLibrary> Compilation::host_library(const std::vector<s
       objects.push_back(compile_host(source, module, stubs[source]));
       if (is_cuda(sources_.files[source])) ++module;
     }
-    library = std::make_shared<HostLibrary>(link_host_library(compiler_, objects, sources_.libraries));
+    library =
+        std::make_shared<HostLibrary>(link_host_library(compiler_, objects, sources_.libraries));
     return library;
   } catch (const BuildError& error) {
     library_errors_[stubs] = error.what();
@@ -207,7 +238,8 @@ Build Compilation::build(int capability, bool debug) {
 
 Build Compilation::assemble(const Build& build, int gpu_capability) {
   if (!toolkit().has_real_ptx(gpu_capability)) {
-    throw CannotRun(fmt::format("CUDA {} cannot build for this GPU's capability, {}", toolkit().version, gpu_capability));
+    throw CannotRun(fmt::format("CUDA {} cannot build for this GPU's capability, {}",
+                                toolkit().version, gpu_capability));
   }
   Build assembled{build.host};
   const Words words = assembler_for(compiler_.toolkit().steps, gpu_capability);

@@ -51,7 +51,8 @@ Files Compiler::run_afresh(const Step& step) const {
   for (const auto& [name, contents] : inputs) folder.write(name, contents);
   const std::string printed = run_in(folder.path(), step.words);
   Files outputs;
-  for (const std::string& name : step.outputs) outputs[name] = name == "-" ? printed : folder.read(name);
+  for (const std::string& name : step.outputs)
+    outputs[name] = name == "-" ? printed : folder.read(name);
   return outputs;
 }
 

@@ -15,6 +15,8 @@ std::string digest_of(std::string_view bytes) {
   return to_hex(digest);
 }
 
-std::string digest_of_parts(const std::vector<std::string>& parts) { return digest_of(pack(parts)); }
+std::string digest_of_parts(const std::vector<std::string>& parts) {
+  return digest_of(pack(parts));
+}
 
 }  // namespace assay

@@ -8,7 +8,9 @@ namespace {
 
 constexpr std::string_view kEntryPrefix = "assay_";
 
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
 
 std::size_t end_of_literal(std::string_view text, std::size_t start) {
   std::size_t end = start + 1;
@@ -68,7 +70,9 @@ std::vector<EntryPoint> find_entry_points(std::string_view source) {
   for (auto token = tokens.begin(); token != tokens.end(); ++token) {
     if (ends_statement(*token)) statement = token + 1;
     if (!token->starts_with(kEntryPrefix) || !starts_definition(token + 1, tokens.end())) continue;
-    const auto says = [&](std::string_view word) { return std::find(statement, token, word) != token; };
+    const auto says = [&](std::string_view word) {
+      return std::find(statement, token, word) != token;
+    };
     if (says("static") || says("template") || says("global") || says("__global__") ||
         says("device") || says("__device__")) {
       continue;

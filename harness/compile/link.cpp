@@ -24,8 +24,8 @@ Words names_of(const Files& files) {
 }
 
 bool is_cuda_call(std::string_view symbol) {
-  for (const std::string_view prefix :
-       {"cuda", "__cuda", "cu", "cublas", "cufft", "curand", "cusolver", "cusparse", "nvml", "nvrtc"}) {
+  for (const std::string_view prefix : {"cuda", "__cuda", "cu", "cublas", "cufft", "curand",
+                                        "cusolver", "cusparse", "nvml", "nvrtc"}) {
     if (symbol.starts_with(prefix) && symbol.size() > prefix.size() &&
         std::isupper(static_cast<unsigned char>(symbol[prefix.size()])) != 0) {
       return true;
@@ -36,18 +36,20 @@ bool is_cuda_call(std::string_view symbol) {
 
 // The CUDA functions that the objects call and none of them defines.
 std::set<std::string> cuda_imports(const Compiler& compiler, const Files& objects) {
-  const std::string listing =
-      compiler.run(Words{"nm", "--portability", "--extern-only"} + names_of(objects), objects, {"-"})["-"];
+  const std::string listing = compiler.run(
+      Words{"nm", "--portability", "--extern-only"} + names_of(objects), objects, {"-"})["-"];
   std::set<std::string> wanted, defined;
   for (const std::string_view line : split(listing, '\n')) {
     const std::vector<std::string_view> fields = split(line, ' ');
-    if (fields.size() > 1 && is_cuda_call(fields[0])) (fields[1] == "U" ? wanted : defined).emplace(fields[0]);
+    if (fields.size() > 1 && is_cuda_call(fields[0]))
+      (fields[1] == "U" ? wanted : defined).emplace(fields[0]);
   }
   std::erase_if(wanted, [&](const std::string& name) { return defined.contains(name); });
   return wanted;
 }
 
-bool imports_any(const std::set<std::string>& imports, std::initializer_list<const char*> prefixes) {
+bool imports_any(const std::set<std::string>& imports,
+                 std::initializer_list<const char*> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(), [&](const char* prefix) {
     const auto next = imports.lower_bound(prefix);
     return next != imports.end() && next->starts_with(prefix);
@@ -83,10 +85,15 @@ HostLibrary link_host_library(const Compiler& compiler, const std::vector<std::s
     imports = cuda_imports(compiler, inputs);
   }
   const std::string& driver = steps.compile_host[0];
-  inputs.merge(compiler.run({driver, "-x", "c", "-fPIC", "-c", "c.c"}, {{"c.c", fallbacks_for(imports)}}, {"c.o"}));
+  inputs.merge(compiler.run({driver, "-x", "c", "-fPIC", "-c", "c.c"},
+                            {{"c.c", fallbacks_for(imports)}}, {"c.o"}));
 
   // Dropping unused sections drops the undefined symbols of whatever else an included file holds.
-  Words words = Words{driver, "-shared", "-o", "a.so", "-Wl,--gc-sections,-z,defs",
+  Words words = Words{driver,
+                      "-shared",
+                      "-o",
+                      "a.so",
+                      "-Wl,--gc-sections,-z,defs",
                       "-Wl,--version-script=a.map"} +
                 names_of(inputs) + compiler.toolkit().link_flags;
   for (const std::string& library : libraries) {
@@ -95,11 +102,14 @@ HostLibrary link_host_library(const Compiler& compiler, const std::vector<std::s
   inputs["a.map"] = version_script(imports);
   // The cache cannot see a library change.
   const std::string digest = libraries.empty() ? digest_of(pack(inputs)) : "";
-  Files linked = compiler.run({words + Words{"-lstdc++", "-lm", "-ldl", "-pthread"}, digest,
-                               [&] { return inputs; }, {"a.so"}});
-  return {std::move(linked["a.so"]),
-          imports_any(imports, {"cudaStreamCreate", "cudaHostAlloc", "cudaHostRegister",
-                                "cudaMallocHost", "cudaMallocManaged", "__cudaRegisterManagedVar"})};
+  Files linked = compiler.run({words + Words{"-lstdc++", "-lm", "-ldl", "-pthread"},
+                               digest,
+                               [&] { return inputs; },
+                               {"a.so"}});
+  return {
+      std::move(linked["a.so"]),
+      imports_any(imports, {"cudaStreamCreate", "cudaHostAlloc", "cudaHostRegister",
+                            "cudaMallocHost", "cudaMallocManaged", "__cudaRegisterManagedVar"})};
 }
 
 }  // namespace assay

@@ -58,8 +58,9 @@ void list_files(std::string_view text, const fs::path& toolkit_root, Preprocesse
       const bool escaped = quoted[i] == '\\' && ++i < quoted.size();
       name += escaped && quoted[i] == 'n' ? '\n' : quoted[i];
     }
-    const bool is_users = line.find('3', close) == std::string::npos &&
-                          !fs::weakly_canonical(name).string().starts_with(toolkit_root / "");
+    const bool is_users =
+        line.find('3', close) == std::string::npos &&
+        !fs::weakly_canonical(name).string().starts_with((toolkit_root / "").string());
     (is_users ? record.user_files : record.other_files).push_back(name);
   }
 }
@@ -91,7 +92,8 @@ std::set<fs::path> search_folders(const Words& words, const Words& user_files) {
 void add_rivals(const fs::path& folder, const Words& files, Words& rivals) {
   std::set<std::string, std::less<>> names = {".."};
   std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder, error)) names.insert(entry.path().filename());
+  for (const auto& entry : fs::directory_iterator(folder, error))
+    names.insert(entry.path().filename());
   for (const std::string_view file : files) {
     for (std::size_t start = 0; start < file.size();) {
       const std::size_t end = std::min(file.find('/', start), file.size());
@@ -111,7 +113,8 @@ std::string digest_of_file(const std::string& path) {
   static std::map<std::tuple<dev_t, ino_t, std::time_t>, std::string> known;
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
-  if (status.st_ctime + kSettlingSeconds >= std::time(nullptr)) return digest_of(contents_or_nothing(path));
+  if (status.st_ctime + kSettlingSeconds >= std::time(nullptr))
+    return digest_of(contents_or_nothing(path));
   const std::lock_guard lock(mutex);
   std::string& digest = known[{status.st_dev, status.st_ino, status.st_ctime}];
   if (digest.empty()) digest = digest_of(contents_or_nothing(path));

@@ -14,10 +14,13 @@ namespace {
 
 constexpr std::string_view kTargetMark = "\n.target sm_";
 
-std::size_t start_of_target(std::string_view ptx) { return ptx.find(kTargetMark) + kTargetMark.size(); }
+std::size_t start_of_target(std::string_view ptx) {
+  return ptx.find(kTargetMark) + kTargetMark.size();
+}
 
 void replace_all(std::string& text, std::string_view old, std::string_view replacement) {
-  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + replacement.size())) {
+  for (std::size_t at = text.find(old); at != std::string::npos;
+       at = text.find(old, at + replacement.size())) {
     text.replace(at, old.size(), replacement);
   }
 }
@@ -52,7 +55,9 @@ std::string with_target(std::string_view ptx, int target) {
 
 // From sm_70 a shuffle needs .sync, and below sm_32 there is no shf, which the compiler makes of
 // plain rotates.
-int source_path_target(int capability, int real) { return std::min(real, std::max(capability, 60)); }
+int source_path_target(int capability, int real) {
+  return std::min(real, std::max(capability, 60));
+}
 
 std::string made_portable(std::string_view ptx) {
   std::string portable;

@@ -32,7 +32,8 @@ fs::path locate_nvcc(const std::string& name) {
         fs::path("/usr/local/cuda/bin/nvcc"), program_folder() / "toolkit/bin/nvcc"}) {
     if (fs::path found = find_program(candidate); !found.empty()) return found;
   }
-  throw CannotRun("there is no nvcc: install the CUDA Toolkit, 12 or later, or name one with --nvcc");
+  throw CannotRun(
+      "there is no nvcc: install the CUDA Toolkit, 12 or later, or name one with --nvcc");
 }
 
 std::string ask_nvcc(const fs::path& nvcc, Words words) {
@@ -52,8 +53,8 @@ std::vector<int> real_capabilities(const fs::path& nvcc) {
   const std::string listing = ask_nvcc(nvcc, {"--list-gpu-arch"});
   std::vector<int> capabilities;
   for (const std::string_view line : split(listing, '\n')) {
-    const auto number = line.starts_with(kPrefix) ? parse_unsigned(line.substr(kPrefix.size()))
-                                                  : std::nullopt;
+    const auto number =
+        line.starts_with(kPrefix) ? parse_unsigned(line.substr(kPrefix.size())) : std::nullopt;
     if (number) capabilities.push_back(static_cast<int>(*number));
   }
   if (capabilities.empty()) {
@@ -168,7 +169,8 @@ Toolkit find_toolkit(const std::string& name, const Words& flags) {
     toolkit.environment.push_back(fmt::format("{}={}", variable, run.variable(variable)));
   }
   for (const std::string& flag : flags) {
-    if (flag.starts_with("-L")) toolkit.link_flags.push_back("-L" + fs::absolute(flag.substr(2)).string());
+    if (flag.starts_with("-L"))
+      toolkit.link_flags.push_back("-L" + fs::absolute(flag.substr(2)).string());
   }
   toolkit.identity = identity_of(toolkit, banner);
   return toolkit;
