@@ -18,7 +18,7 @@ struct ApiError {
   // Set if the call is a fault whatever the host code does about the error.
   std::optional<Kind> fault;
   std::uint64_t wanted_bytes = 0;  // of an allocation that failed
-  std::string line;  // if it is not that of the call
+  std::string line;                // if it is not that of the call
 };
 
 void require(bool condition, const char* why, cudaError_t code = cudaErrorInvalidValue);

@@ -61,7 +61,8 @@ std::string HostLines::here() {
       if (call >= library.begin && call < library.end) offsets.push_back(call - library.begin);
     }
   }
-  return fmt::format("{}{}>", kMarkerStart, markers_.try_emplace(offsets, markers_.size()).first->second);
+  return fmt::format("{}{}>", kMarkerStart,
+                     markers_.try_emplace(offsets, markers_.size()).first->second);
 }
 
 ptx::SourceLine HostLines::look_up(std::size_t marker) {

@@ -20,7 +20,8 @@ void set_protection(AddressRange pages, int protection) {
 
 // Registered memory shares its pages with the heap or the stack, so it is left alone.
 bool has_own_pages(const Allocation* allocation) {
-  return allocation != nullptr && (allocation->place == Place::pinned || allocation->place == Place::managed);
+  return allocation != nullptr &&
+         (allocation->place == Place::pinned || allocation->place == Place::managed);
 }
 
 }  // namespace
@@ -41,7 +42,9 @@ void HostWatch::protect(const std::vector<AddressRange>& ranges, int protection)
 
 void HostWatch::arm() {
   const auto& live = memory_.live();
-  if (std::none_of(live.begin(), live.end(), [](const auto& entry) { return has_own_pages(&entry.second); })) return;
+  if (std::none_of(live.begin(), live.end(),
+                   [](const auto& entry) { return has_own_pages(&entry.second); }))
+    return;
   const std::vector<const Work*> pending = streams_.order().pending();
   for (const Work* work : pending) protect(work->footprint.read, PROT_READ);
   for (const Work* work : pending) {
@@ -63,15 +66,17 @@ bool HostWatch::handle_fault(Address address, const std::string& line) {
     return address >= guarded.pages.begin && address < guarded.pages.end;
   });
   // Another thread may have lifted the guard since the fault.
-  if (guard == guarded_.rend() || guard->protection == kOpen) return has_own_pages(memory_.live_at(address));
+  if (guard == guarded_.rend() || guard->protection == kOpen)
+    return has_own_pages(memory_.live_at(address));
 
   const bool is_write = guard->protection == PROT_READ;
   Footprint access;
   (is_write ? access.written : access.read) = {{address, address + 1}};
   const std::optional<Conflict> conflict = streams_.order().host_conflict(access);
   if (conflict) {
-    streams_.report(*conflict, "the host", line,
-                    "The host has not waited for that work. Synchronize with its stream or an event first.");
+    streams_.report(
+        *conflict, "the host", line,
+        "The host has not waited for that work. Synchronize with its stream or an event first.");
   }
   const Guarded eased{conflict ? guard->pages : pages_of({address, address + 1}),
                       is_write || conflict ? kOpen : PROT_READ};

@@ -11,12 +11,15 @@ namespace {
 
 std::string shape_of(Dim3 size) { return fmt::format("{} x {} x {}", size.x, size.y, size.z); }
 
-std::uint64_t in_units(std::uint64_t count, std::uint64_t unit) { return (count + unit - 1) / unit * unit; }
+std::uint64_t in_units(std::uint64_t count, std::uint64_t unit) {
+  return (count + unit - 1) / unit * unit;
+}
 
 }  // namespace
 
 std::uint32_t dynamic_shared_limit(const Kernel& kernel) {
-  return kernel.dynamic_shared_limit.value_or(Limits().shared_per_block - kernel.info.static_shared_bytes);
+  return kernel.dynamic_shared_limit.value_or(Limits().shared_per_block -
+                                              kernel.info.static_shared_bytes);
 }
 
 ApiError launch_problem(int capability, const Kernel& kernel, const Launch& launch) {
@@ -24,7 +27,8 @@ ApiError launch_problem(int capability, const Kernel& kernel, const Launch& laun
   const auto [grid, block] = std::pair(launch.grid, launch.block);
   if (grid.volume() == 0 || block.volume() == 0) {
     return {cudaErrorInvalidConfiguration,
-            fmt::format("{} has no threads: the grid is {} and the block {}", kernel.name, shape_of(grid), shape_of(block))};
+            fmt::format("{} has no threads: the grid is {} and the block {}", kernel.name,
+                        shape_of(grid), shape_of(block))};
   }
   if (grid.x > limits.max_grid_x || std::max(grid.y, grid.z) > limits.max_grid_yz) {
     return {cudaErrorInvalidConfiguration,
@@ -44,23 +48,28 @@ ApiError launch_problem(int capability, const Kernel& kernel, const Launch& laun
   }
   if (launch.dynamic_shared_bytes > dynamic_shared_limit(kernel)) {
     return {cudaErrorInvalidValue,
-            fmt::format("{} asks for {} bytes of dynamic shared memory, and may have {}", kernel.name,
-                        launch.dynamic_shared_bytes, dynamic_shared_limit(kernel))};
+            fmt::format("{} asks for {} bytes of dynamic shared memory, and may have {}",
+                        kernel.name, launch.dynamic_shared_bytes, dynamic_shared_limit(kernel))};
   }
   const std::size_t parameter_limit = capability >= 70 ? 32764 : 4096;
   if (launch.parameters.size() > parameter_limit) {
-    return {cudaErrorInvalidValue, fmt::format("{} has {} bytes of parameters, and the limit is {}",
-                                               kernel.name, launch.parameters.size(), parameter_limit)};
+    return {cudaErrorInvalidValue,
+            fmt::format("{} has {} bytes of parameters, and the limit is {}", kernel.name,
+                        launch.parameters.size(), parameter_limit)};
   }
   return {cudaSuccess};
 }
 
-int resident_blocks(int capability, const Kernel& kernel, std::uint64_t threads, std::uint64_t dynamic_shared_bytes) {
-  if (threads > kernel.info.max_threads || dynamic_shared_bytes > dynamic_shared_limit(kernel)) return 0;
+int resident_blocks(int capability, const Kernel& kernel, std::uint64_t threads,
+                    std::uint64_t dynamic_shared_bytes) {
+  if (threads > kernel.info.max_threads || dynamic_shared_bytes > dynamic_shared_limit(kernel))
+    return 0;
   const Limits limits = limits_of(capability);
   const std::uint64_t lanes = in_units(threads, 32);
   const std::uint64_t registers = lanes * in_units(std::max(kernel.info.registers, 1U), 8);
-  const std::uint64_t shared = in_units(kernel.info.static_shared_bytes + dynamic_shared_bytes, 256) + (capability >= 80 ? 1024 : 0);
+  const std::uint64_t shared =
+      in_units(kernel.info.static_shared_bytes + dynamic_shared_bytes, 256) +
+      (capability >= 80 ? 1024 : 0);
   return static_cast<int>(std::min<std::uint64_t>(
       {limits.blocks_per_multiprocessor, limits.threads_per_multiprocessor / lanes,
        // The registers are those of the real card's code, which an older one might fit in fewer.

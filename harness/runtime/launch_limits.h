@@ -12,7 +12,8 @@ namespace assay::runtime {
 ApiError launch_problem(int capability, const Kernel& kernel, const Launch& launch);
 
 // How many such blocks one multiprocessor holds at once.
-int resident_blocks(int capability, const Kernel& kernel, std::uint64_t threads, std::uint64_t dynamic_shared_bytes);
+int resident_blocks(int capability, const Kernel& kernel, std::uint64_t threads,
+                    std::uint64_t dynamic_shared_bytes);
 
 // The most dynamic shared memory that the kernel may be launched with as things stand.
 std::uint32_t dynamic_shared_limit(const Kernel& kernel);

@@ -25,10 +25,14 @@ const Allocation* covering(const std::map<Address, Allocation>& allocations, Add
   return found != nullptr && (address < found->end() || address == found->begin) ? found : nullptr;
 }
 
-std::uint64_t whole_pages(std::uint64_t size) { return (size + page_bytes() - 1) / page_bytes() * page_bytes(); }
+std::uint64_t whole_pages(std::uint64_t size) {
+  return (size + page_bytes() - 1) / page_bytes() * page_bytes();
+}
 
 const char* freeing_function(Place place) {
-  return place == Place::pinned ? "cudaFreeHost" : place == Place::registered ? "cudaHostUnregister" : "cudaFree";
+  return place == Place::pinned       ? "cudaFreeHost"
+         : place == Place::registered ? "cudaHostUnregister"
+                                      : "cudaFree";
 }
 
 }  // namespace
@@ -47,7 +51,8 @@ Address Memory::map_host_pages(const Allocation& wanted) {
 }
 
 Address Memory::allocate(Allocation wanted) {
-  wanted.begin = wanted.is_on_host() ? map_host_pages(wanted) : device_.allocate(wanted.size, wanted.name);
+  wanted.begin =
+      wanted.is_on_host() ? map_host_pages(wanted) : device_.allocate(wanted.size, wanted.name);
   if (wanted.begin == 0) {
     throw ApiError{.code = cudaErrorMemoryAllocation,
                    .why = fmt::format("{} bytes are more than is free", wanted.size),
@@ -66,7 +71,9 @@ void Memory::adopt(Allocation existing) {
 }
 
 const Allocation& Memory::freeable(Address begin, Place place) const {
-  const auto refuse = [](const std::string& why) { return ApiError{.why = why, .fault = Kind::invalid_free}; };
+  const auto refuse = [](const std::string& why) {
+    return ApiError{.why = why, .fault = Kind::invalid_free};
+  };
   const Allocation* found = live_at(begin);
   if (found == nullptr) {
     throw refuse(freed_at(begin) != nullptr ? describe(begin) + " has been freed already"
@@ -109,8 +116,8 @@ const Allocation* Memory::holding(Address begin, std::uint64_t size) const {
   }
   const std::uint64_t reach = found != nullptr && found->place == Place::device ? kOverrunReach : 0;
   if (found == nullptr || begin >= found->end() + reach) return nullptr;
-  throw ApiError{.why = fmt::format("{} bytes at {}+{} pass the end of its {} bytes", size, found->name,
-                                    begin - found->begin, found->size),
+  throw ApiError{.why = fmt::format("{} bytes at {}+{} pass the end of its {} bytes", size,
+                                    found->name, begin - found->begin, found->size),
                  .fault = Kind::out_of_bounds};
 }
 
@@ -120,7 +127,8 @@ const Allocation* Memory::freed_at(Address address) const { return covering(free
 std::string Memory::describe(Address address) const {
   const Allocation* found = live_at(address);
   if (found == nullptr) found = freed_at(address);
-  return found == nullptr ? "host memory" : fmt::format("{}+{}", found->name, address - found->begin);
+  return found == nullptr ? "host memory"
+                          : fmt::format("{}+{}", found->name, address - found->begin);
 }
 
 }  // namespace assay::runtime

@@ -14,24 +14,29 @@ ModuleId Modules::loaded(std::size_t module) {
 
 Kernel& Modules::kernel(const void* host) {
   if (const auto known = kernels_.find(host); known != kernels_.end()) return known->second;
-  require(kernel_names_.contains(host), "the function is not a kernel", cudaErrorInvalidDeviceFunction);
+  require(kernel_names_.contains(host), "the function is not a kernel",
+          cudaErrorInvalidDeviceFunction);
   const auto& [module, symbol] = kernel_names_[host];
   const std::optional<KernelInfo> info = device_.kernel(loaded(module), symbol);
-  require(info.has_value(), "the kernel was not compiled for this capability", cudaErrorInvalidDeviceFunction);
+  require(info.has_value(), "the kernel was not compiled for this capability",
+          cudaErrorInvalidDeviceFunction);
   return kernels_[host] = {ptx::source_name(symbol), *info};
 }
 
 AddressRange Modules::variable(const void* host) {
-  require(variable_names_.contains(host), "the symbol is not a __device__ or __constant__ variable", cudaErrorInvalidSymbol);
+  require(variable_names_.contains(host), "the symbol is not a __device__ or __constant__ variable",
+          cudaErrorInvalidSymbol);
   const auto& [module, symbol] = variable_names_[host];
   const std::optional<AddressRange> range = device_.symbol(loaded(module), symbol);
-  require(range.has_value(), "the variable was not compiled for this capability", cudaErrorInvalidSymbol);
+  require(range.has_value(), "the variable was not compiled for this capability",
+          cudaErrorInvalidSymbol);
   memory_.adopt({range->begin, range->end - range->begin, Place::symbol, ptx::source_name(symbol)});
   return *range;
 }
 
 void* Modules::add_managed(std::size_t module, const char* name, std::uint64_t size) {
-  void* host = pointer_to(memory_.allocate({.size = size, .place = Place::managed, .name = ptx::source_name(name)}));
+  void* host = pointer_to(
+      memory_.allocate({.size = size, .place = Place::managed, .name = ptx::source_name(name)}));
   add_variable(module, host, name);
   mirrors_.push_back({host});
   collect_managed();
@@ -56,7 +61,8 @@ void Modules::collect_managed() {
     device_.read(now, range.begin, 0);
     device_.synchronize();
     for (std::size_t i = 0; i < now.size(); ++i) {
-      if (mirror.agreed.empty() || now[i] != mirror.agreed[i]) static_cast<std::uint8_t*>(mirror.host)[i] = now[i];
+      if (mirror.agreed.empty() || now[i] != mirror.agreed[i])
+        static_cast<std::uint8_t*>(mirror.host)[i] = now[i];
     }
     mirror.agreed = now;
   }

@@ -21,8 +21,12 @@ class Modules {
   Modules(Device& device, Memory& memory, std::vector<std::string> images)
       : device_(device), memory_(memory), images_(std::move(images)) {}
 
-  void add_kernel(std::size_t module, const void* host, const char* name) { kernel_names_[host] = {module, name}; }
-  void add_variable(std::size_t module, const void* host, const char* name) { variable_names_[host] = {module, name}; }
+  void add_kernel(std::size_t module, const void* host, const char* name) {
+    kernel_names_[host] = {module, name};
+  }
+  void add_variable(std::size_t module, const void* host, const char* name) {
+    variable_names_[host] = {module, name};
+  }
   // Returns the host's mirror of a __managed__ variable.
   void* add_managed(std::size_t module, const char* name, std::uint64_t size);
 

@@ -86,13 +86,16 @@ Fault Runtime::handle_fault(Address address) {
   if (freed == nullptr && memory.live_at(address) == nullptr) return Fault::unexplained;
   if (freed != nullptr && freed->is_on_host()) {
     log.add({.kind = Kind::use_after_free,
-             .message = fmt::format("host code touches {}, which has been freed", memory.describe(address)),
+             .message = fmt::format("host code touches {}, which has been freed",
+                                    memory.describe(address)),
              .file = line});
   } else {
-    log.add({.kind = Kind::host_access,
-             .message = fmt::format("host code touches device memory at {}", memory.describe(address)),
-             .file = line,
-             .advice = "Only kernels and CUDA calls can use a device pointer. Copy the bytes with cudaMemcpy."});
+    log.add(
+        {.kind = Kind::host_access,
+         .message = fmt::format("host code touches device memory at {}", memory.describe(address)),
+         .file = line,
+         .advice = "Only kernels and CUDA calls can use a device pointer. Copy the bytes with "
+                   "cudaMemcpy."});
   }
   return Fault::reported;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "harness/model/error.h"
 #include "harness/model/protocol.h"
@@ -101,6 +102,8 @@ void give(T* result, Value value) {
   *result = static_cast<T>(value);
 }
 
-inline void require_our_device(int device) { require(device == 0, "there is one device, number 0", cudaErrorInvalidDevice); }
+inline void require_our_device(int device) {
+  require(device == 0, "there is one device, number 0", cudaErrorInvalidDevice);
+}
 
 }  // namespace assay::runtime

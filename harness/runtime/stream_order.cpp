@@ -34,8 +34,10 @@ std::optional<Conflict> conflict_between(const Work& earlier, const Footprint& l
     for (const auto second : kUses) {
       if (first == second && first != &Footprint::written) continue;
       if (const auto address = first_overlap(earlier.footprint.*first, later.*second)) {
-        return Conflict{{earlier.what, earlier.line, {}, {}, earlier.stream}, *address,
-                        first != &Footprint::read, second != &Footprint::read};
+        return Conflict{{earlier.what, earlier.line, {}, {}, earlier.stream},
+                        *address,
+                        first != &Footprint::read,
+                        second != &Footprint::read};
       }
     }
   }
@@ -66,7 +68,9 @@ std::optional<Conflict> StreamOrder::submit(Work work) {
 }
 
 void StreamOrder::forget(AddressRange freed) {
-  const auto inside = [&](AddressRange range) { return range.begin >= freed.begin && range.end <= freed.end; };
+  const auto inside = [&](AddressRange range) {
+    return range.begin >= freed.begin && range.end <= freed.end;
+  };
   for (auto& [stream, queue] : pending_) {
     for (Work& work : queue) {
       for (const auto use : kUses) std::erase_if(work.footprint.*use, inside);
@@ -101,7 +105,8 @@ bool StreamOrder::covers_pending(const Clock& clock) const {
   });
 }
 
-std::optional<Conflict> StreamOrder::conflict(const Footprint& footprint, const Clock& known) const {
+std::optional<Conflict> StreamOrder::conflict(const Footprint& footprint,
+                                              const Clock& known) const {
   for (const auto& [stream, queue] : pending_) {
     const std::uint64_t over = tick_of(known, stream);
     for (auto work = queue.rbegin(); work != queue.rend() && work->tick > over; ++work) {
@@ -111,7 +116,9 @@ std::optional<Conflict> StreamOrder::conflict(const Footprint& footprint, const 
   return std::nullopt;
 }
 
-std::optional<Conflict> StreamOrder::host_conflict(const Footprint& footprint) const { return conflict(footprint, {}); }
+std::optional<Conflict> StreamOrder::host_conflict(const Footprint& footprint) const {
+  return conflict(footprint, {});
+}
 
 std::vector<const Work*> StreamOrder::pending() const {
   std::vector<const Work*> all;

@@ -20,7 +20,9 @@ std::uint64_t next_handle() {
 
 }  // namespace
 
-std::string describe_stream(StreamId stream) { return stream == 0 ? "the default stream" : "a stream of its own"; }
+std::string describe_stream(StreamId stream) {
+  return stream == 0 ? "the default stream" : "a stream of its own";
+}
 
 cudaStream_t Streams::create(unsigned flags) {
   require((flags & ~cudaStreamNonBlocking) == 0, "unknown flags");
@@ -32,7 +34,8 @@ cudaStream_t Streams::create(unsigned flags) {
 }
 
 void Streams::destroy(cudaStream_t handle) {
-  require(address_of(handle) >= kFirstHandle, "a default stream cannot be destroyed", cudaErrorInvalidResourceHandle);
+  require(address_of(handle) >= kFirstHandle, "a default stream cannot be destroyed",
+          cudaErrorInvalidResourceHandle);
   const StreamId stream = id_of(handle);
   // The caller's wait for the default stream must still cover this work.
   device_.synchronize_stream(stream);
@@ -47,8 +50,8 @@ StreamId Streams::id_of(cudaStream_t handle) {
     if (own == nullptr) own = create(cudaStreamDefault);
     handle = own;
   }
-  require(streams_.contains(address_of(handle)), "the stream was never created, or has been destroyed",
-          cudaErrorInvalidResourceHandle);
+  require(streams_.contains(address_of(handle)),
+          "the stream was never created, or has been destroyed", cudaErrorInvalidResourceHandle);
   return address_of(handle);
 }
 
@@ -61,8 +64,8 @@ cudaEvent_t Streams::create_event(unsigned flags) {
 }
 
 Streams::Event& Streams::event_of(cudaEvent_t handle) {
-  require(events_.contains(address_of(handle)), "the event was never created, or has been destroyed",
-          cudaErrorInvalidResourceHandle);
+  require(events_.contains(address_of(handle)),
+          "the event was never created, or has been destroyed", cudaErrorInvalidResourceHandle);
   return events_[address_of(handle)];
 }
 
@@ -94,8 +97,10 @@ std::optional<float> Streams::milliseconds_between(cudaEvent_t start, cudaEvent_
   }
   if (!query_event(start) || !query_event(end)) return std::nullopt;
   // The emulator keeps no time, and programs divide by this.
-  const auto work = static_cast<std::int64_t>(event_of(end).recorded_at - event_of(start).recorded_at);
-  return device_.milliseconds_between(address_of(start), address_of(end)).value_or(0.001F + static_cast<float>(work));
+  const auto work =
+      static_cast<std::int64_t>(event_of(end).recorded_at - event_of(start).recorded_at);
+  return device_.milliseconds_between(address_of(start), address_of(end))
+      .value_or(0.001F + static_cast<float>(work));
 }
 
 void Streams::submitted(Work work) {
@@ -119,8 +124,8 @@ void Streams::report(const Conflict& conflict, const std::string& later, const s
                                    memory_.describe(conflict.address), later,
                                    conflict.later_writes ? "writes" : "reads"),
             .file = line.empty() ? earlier.line : line,
-            .details = {fmt::format("{}  {} in {}, from {}", verb(conflict.earlier_writes), earlier.what,
-                                    describe_stream(earlier.stream), earlier.line),
+            .details = {fmt::format("{}  {} in {}, from {}", verb(conflict.earlier_writes),
+                                    earlier.what, describe_stream(earlier.stream), earlier.line),
                         fmt::format("{}  {}{}{}", verb(conflict.later_writes), later,
                                     line.empty() ? "" : ", from ", line)},
             .advice = advice,
@@ -159,7 +164,8 @@ bool Streams::query_event(cudaEvent_t event) {
 
 void Streams::destroy_all() {
   await_all();
-  while (streams_.size() > 1) destroy(static_cast<cudaStream_t>(pointer_to(streams_.rbegin()->first)));
+  while (streams_.size() > 1)
+    destroy(static_cast<cudaStream_t>(pointer_to(streams_.rbegin()->first)));
   events_.clear();
   per_thread_.clear();
 }

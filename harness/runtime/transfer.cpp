@@ -14,13 +14,17 @@ struct Side {
 
   bool is_on_device() const { return allocation != nullptr && !allocation->is_on_host(); }
   // The host's own memory has been dealt with when the call returns.
-  std::vector<AddressRange> queued_rows() const { return allocation != nullptr ? rows : std::vector<AddressRange>(); }
+  std::vector<AddressRange> queued_rows() const {
+    return allocation != nullptr ? rows : std::vector<AddressRange>();
+  }
 };
 
 Side side_of(const Runtime& runtime, const Transfer& transfer, Rows rows) {
   require(rows.begin != 0, "a pointer is null");
-  require(transfer.height == 1 || rows.pitch >= transfer.width, "the pitch is less than the width", cudaErrorInvalidPitchValue);
-  Side side{runtime.memory.holding(rows.begin, rows.pitch * (transfer.height - 1) + transfer.width)};
+  require(transfer.height == 1 || rows.pitch >= transfer.width, "the pitch is less than the width",
+          cudaErrorInvalidPitchValue);
+  Side side{
+      runtime.memory.holding(rows.begin, rows.pitch * (transfer.height - 1) + transfer.width)};
   for (std::uint64_t row = 0; row < transfer.height; ++row) {
     const Address begin = rows.begin + row * rows.pitch;
     side.rows.push_back({begin, begin + transfer.width});
@@ -31,20 +35,24 @@ Side side_of(const Runtime& runtime, const Transfer& transfer, Rows rows) {
 // Pinned and managed memory may stand on either side.
 void check_direction(const Side& side, bool said_device, const char* role) {
   if (said_device ? side.allocation != nullptr : !side.is_on_device()) return;
-  throw ApiError{.why = fmt::format("the {} is not {} memory, as the call says it is", role, said_device ? "device" : "host")};
+  throw ApiError{.why = fmt::format("the {} is not {} memory, as the call says it is", role,
+                                    said_device ? "device" : "host")};
 }
 
 void note_undefined(Runtime& runtime, const Work& work, AddressRange copied) {
   const std::vector<UndefinedBytes> runs = runtime.device.undefined_bytes(copied);
   if (runs.empty()) return;
-  const auto computed = std::find_if(runs.begin(), runs.end(), [](const UndefinedBytes& run) { return run.computed; });
+  const auto computed = std::find_if(runs.begin(), runs.end(),
+                                     [](const UndefinedBytes& run) { return run.computed; });
   const UndefinedBytes& run = computed != runs.end() ? *computed : runs.front();
   const std::string where = runtime.memory.describe(run.range.begin);
   Finding finding = run.finding;
   if (run.computed) {
-    finding.details.push_back(fmt::format("{} at {} copies it from {} to the host", work.what, work.line, where));
+    finding.details.push_back(
+        fmt::format("{} at {} copies it from {} to the host", work.what, work.line, where));
   } else {
-    finding = {.message = fmt::format("{} copies {}, which nothing has written, to the host", work.what, where),
+    finding = {.message = fmt::format("{} copies {}, which nothing has written, to the host",
+                                      work.what, where),
                .file = work.line,
                .advice = "Give that memory a value before the host relies on it."};
   }
@@ -52,15 +60,18 @@ void note_undefined(Runtime& runtime, const Work& work, AddressRange copied) {
   runtime.undefined_copies.add(std::move(finding));
 }
 
-void copy_row(Runtime& runtime, const Work& work, const Side& to, const Side& from, std::size_t row) {
+void copy_row(Runtime& runtime, const Work& work, const Side& to, const Side& from,
+              std::size_t row) {
   const Address target = to.rows[row].begin, source = from.rows[row].begin;
   const std::uint64_t size = to.rows[row].end - target;
   if (to.is_on_device() && from.is_on_device()) {
     runtime.device.copy(target, source, size, work.stream);
   } else if (to.is_on_device()) {
-    runtime.device.write(target, {static_cast<const std::uint8_t*>(pointer_to(source)), size}, work.stream);
+    runtime.device.write(target, {static_cast<const std::uint8_t*>(pointer_to(source)), size},
+                         work.stream);
   } else if (from.is_on_device()) {
-    runtime.device.read({static_cast<std::uint8_t*>(pointer_to(target)), size}, source, work.stream);
+    runtime.device.read({static_cast<std::uint8_t*>(pointer_to(target)), size}, source,
+                        work.stream);
     note_undefined(runtime, work, from.rows[row]);
   } else {
     runtime.device.synchronize_stream(work.stream);
@@ -84,15 +95,19 @@ void finish(Runtime& runtime, Work work, bool host_waits) {
 }  // namespace
 
 void copy(Runtime& runtime, const Transfer& transfer, Rows to, Rows from, cudaMemcpyKind kind) {
-  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, "there is no such direction", cudaErrorInvalidMemcpyDirection);
+  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, "there is no such direction",
+          cudaErrorInvalidMemcpyDirection);
   Work work = work_for(runtime, transfer);
   if (transfer.width == 0 || transfer.height == 0) return;
   const Side target = side_of(runtime, transfer, to), source = side_of(runtime, transfer, from);
   if (kind != cudaMemcpyDefault) {
-    check_direction(target, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice, "destination");
-    check_direction(source, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice, "source");
+    check_direction(target, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice,
+                    "destination");
+    check_direction(source, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice,
+                    "source");
   }
-  for (std::size_t row = 0; row < transfer.height; ++row) copy_row(runtime, work, target, source, row);
+  for (std::size_t row = 0; row < transfer.height; ++row)
+    copy_row(runtime, work, target, source, row);
   work.footprint = {.read = source.queued_rows(), .written = target.queued_rows()};
   // Even cudaMemcpy does not wait within the device, and even cudaMemcpyAsync waits to fill
   // pageable memory.

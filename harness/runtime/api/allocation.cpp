@@ -35,15 +35,25 @@ const Allocation& mapped_at(const Runtime& runtime, const void* pointer) {
 
 }  // namespace
 
-cudaError_t cudaMalloc(void** result, size_t size) { return allocate_for(__func__, result, size, Place::device); }
+cudaError_t cudaMalloc(void** result, size_t size) {
+  return allocate_for(__func__, result, size, Place::device);
+}
 
-cudaError_t cudaMallocAsync(void** result, size_t size, cudaStream_t) { return allocate_for(__func__, result, size, Place::device); }
+cudaError_t cudaMallocAsync(void** result, size_t size, cudaStream_t) {
+  return allocate_for(__func__, result, size, Place::device);
+}
 
-cudaError_t cudaMallocHost(void** result, size_t size) { return allocate_for(__func__, result, size, Place::pinned); }
+cudaError_t cudaMallocHost(void** result, size_t size) {
+  return allocate_for(__func__, result, size, Place::pinned);
+}
 
-cudaError_t cudaHostAlloc(void** result, size_t size, unsigned) { return allocate_for(__func__, result, size, Place::pinned); }
+cudaError_t cudaHostAlloc(void** result, size_t size, unsigned) {
+  return allocate_for(__func__, result, size, Place::pinned);
+}
 
-cudaError_t cudaMallocManaged(void** result, size_t size, unsigned) { return allocate_for(__func__, result, size, Place::managed); }
+cudaError_t cudaMallocManaged(void** result, size_t size, unsigned) {
+  return allocate_for(__func__, result, size, Place::managed);
+}
 
 cudaError_t cudaMallocPitch(void** result, size_t* pitch, size_t width, size_t height) {
   *pitch = (width + kPitchUnit - 1) / kPitchUnit * kPitchUnit;
@@ -52,7 +62,9 @@ cudaError_t cudaMallocPitch(void** result, size_t* pitch, size_t width, size_t h
 
 cudaError_t cudaFree(void* pointer) { return free_for(__func__, pointer, Place::device); }
 cudaError_t cudaFreeHost(void* pointer) { return free_for(__func__, pointer, Place::pinned); }
-cudaError_t cudaHostUnregister(void* pointer) { return free_for(__func__, pointer, Place::registered); }
+cudaError_t cudaHostUnregister(void* pointer) {
+  return free_for(__func__, pointer, Place::registered);
+}
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return cuda_call(__func__, [&](Runtime& runtime) {
@@ -71,8 +83,8 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
 cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned) {
   return cuda_call(__func__, [&](Runtime& runtime) {
     require(pointer != nullptr && size != 0, "the range is empty");
-    require(runtime.memory.live_at(address_of(pointer)) == nullptr, "the memory is registered already",
-            cudaErrorHostMemoryAlreadyRegistered);
+    require(runtime.memory.live_at(address_of(pointer)) == nullptr,
+            "the memory is registered already", cudaErrorHostMemoryAlreadyRegistered);
     const std::string line = runtime.lines.here();
     const std::string name = fmt::format("cudaHostRegister({})", line);
     runtime.device.map_host(pointer, size, name);
@@ -103,7 +115,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
                                                         : cudaMemoryTypeDevice;
     attributes->device = found != nullptr ? 0 : cudaInvalidDeviceId;
     attributes->devicePointer = found != nullptr ? const_cast<void*>(pointer) : nullptr;
-    attributes->hostPointer = attributes->type != cudaMemoryTypeDevice ? const_cast<void*>(pointer) : nullptr;
+    attributes->hostPointer =
+        attributes->type != cudaMemoryTypeDevice ? const_cast<void*>(pointer) : nullptr;
   });
 }
 

@@ -11,11 +11,13 @@ namespace {
 Rows rows_at(const void* pointer, size_t pitch = 0) { return {address_of(pointer), pitch}; }
 
 cudaError_t copy_call(const Transfer& transfer, Rows to, Rows from, cudaMemcpyKind kind) {
-  return cuda_call(transfer.function, [&](Runtime& runtime) { copy(runtime, transfer, to, from, kind); });
+  return cuda_call(transfer.function,
+                   [&](Runtime& runtime) { copy(runtime, transfer, to, from, kind); });
 }
 
 cudaError_t fill_call(const Transfer& transfer, Rows to, int value) {
-  return cuda_call(transfer.function, [&](Runtime& runtime) { fill(runtime, transfer, to, value); });
+  return cuda_call(transfer.function,
+                   [&](Runtime& runtime) { fill(runtime, transfer, to, value); });
 }
 
 // The host reaches a __managed__ variable through its mirror.
@@ -36,15 +38,19 @@ Rows part_of_symbol(Runtime& runtime, const void* symbol, size_t offset, size_t 
   return {begin + offset};
 }
 
-cudaError_t to_symbol(const Transfer& transfer, const void* symbol, size_t offset, const void* from, cudaMemcpyKind kind) {
+cudaError_t to_symbol(const Transfer& transfer, const void* symbol, size_t offset, const void* from,
+                      cudaMemcpyKind kind) {
   return cuda_call(transfer.function, [&](Runtime& runtime) {
-    copy(runtime, transfer, part_of_symbol(runtime, symbol, offset, transfer.width), rows_at(from), kind);
+    copy(runtime, transfer, part_of_symbol(runtime, symbol, offset, transfer.width), rows_at(from),
+         kind);
   });
 }
 
-cudaError_t from_symbol(const Transfer& transfer, void* to, const void* symbol, size_t offset, cudaMemcpyKind kind) {
+cudaError_t from_symbol(const Transfer& transfer, void* to, const void* symbol, size_t offset,
+                        cudaMemcpyKind kind) {
   return cuda_call(transfer.function, [&](Runtime& runtime) {
-    copy(runtime, transfer, rows_at(to), part_of_symbol(runtime, symbol, offset, transfer.width), kind);
+    copy(runtime, transfer, rows_at(to), part_of_symbol(runtime, symbol, offset, transfer.width),
+         kind);
   });
 }
 
@@ -54,36 +60,48 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t count, cudaMemcpyKind 
   return copy_call({__func__, count}, rows_at(to), rows_at(from), kind);
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t count, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t count, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
   return copy_call({__func__, count, 1, stream}, rows_at(to), rows_at(from), kind);
 }
 
-cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind) {
-  return copy_call({__func__, width, height}, rows_at(to, to_pitch), rows_at(from, from_pitch), kind);
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                         size_t width, size_t height, cudaMemcpyKind kind) {
+  return copy_call({__func__, width, height}, rows_at(to, to_pitch), rows_at(from, from_pitch),
+                   kind);
 }
 
-cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
-  return copy_call({__func__, width, height, stream}, rows_at(to, to_pitch), rows_at(from, from_pitch), kind);
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
+                              cudaStream_t stream) {
+  return copy_call({__func__, width, height, stream}, rows_at(to, to_pitch),
+                   rows_at(from, from_pitch), kind);
 }
 
-cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t count, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t count, size_t offset,
+                               cudaMemcpyKind kind) {
   return to_symbol({__func__, count}, symbol, offset, from, kind);
 }
 
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t count,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
   return to_symbol({__func__, count, 1, stream}, symbol, offset, from, kind);
 }
 
-cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t count, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t count, size_t offset,
+                                 cudaMemcpyKind kind) {
   return from_symbol({__func__, count}, to, symbol, offset, kind);
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t count, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
   return from_symbol({__func__, count, 1, stream}, to, symbol, offset, kind);
 }
 
 cudaError_t cudaGetSymbolAddress(void** result, const void* symbol) {
-  return cuda_call(__func__, [&](Runtime& runtime) { give(result, pointer_to(range_of_symbol(runtime, symbol).begin)); });
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    give(result, pointer_to(range_of_symbol(runtime, symbol).begin));
+  });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
@@ -93,7 +111,9 @@ cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
   });
 }
 
-cudaError_t cudaMemset(void* to, int value, size_t count) { return fill_call({__func__, count}, rows_at(to), value); }
+cudaError_t cudaMemset(void* to, int value, size_t count) {
+  return fill_call({__func__, count}, rows_at(to), value);
+}
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t count, cudaStream_t stream) {
   return fill_call({__func__, count, 1, stream}, rows_at(to), value);
@@ -103,6 +123,7 @@ cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t
   return fill_call({__func__, width, height}, rows_at(to, pitch), value);
 }
 
-cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream) {
   return fill_call({__func__, width, height, stream}, rows_at(to, pitch), value);
 }

@@ -14,31 +14,51 @@ namespace {
 std::optional<std::uint32_t> limit_attribute(cudaDeviceAttr which, int capability) {
   const Limits limits = limits_of(capability);
   switch (which) {
-    case cudaDevAttrComputeCapabilityMajor: return capability / 10;
-    case cudaDevAttrComputeCapabilityMinor: return capability % 10;
-    case cudaDevAttrMaxThreadsPerBlock: return limits.max_block_threads;
+    case cudaDevAttrComputeCapabilityMajor:
+      return capability / 10;
+    case cudaDevAttrComputeCapabilityMinor:
+      return capability % 10;
+    case cudaDevAttrMaxThreadsPerBlock:
+      return limits.max_block_threads;
     case cudaDevAttrMaxBlockDimX:
-    case cudaDevAttrMaxBlockDimY: return limits.max_block_xy;
-    case cudaDevAttrMaxBlockDimZ: return limits.max_block_z;
-    case cudaDevAttrMaxGridDimX: return limits.max_grid_x;
+    case cudaDevAttrMaxBlockDimY:
+      return limits.max_block_xy;
+    case cudaDevAttrMaxBlockDimZ:
+      return limits.max_block_z;
+    case cudaDevAttrMaxGridDimX:
+      return limits.max_grid_x;
     case cudaDevAttrMaxGridDimY:
-    case cudaDevAttrMaxGridDimZ: return limits.max_grid_yz;
-    case cudaDevAttrMaxSharedMemoryPerBlock: return limits.shared_per_block;
-    case cudaDevAttrMaxSharedMemoryPerBlockOptin: return limits.shared_per_block_opt_in;
-    case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return limits.shared_per_multiprocessor;
-    case cudaDevAttrReservedSharedMemoryPerBlock: return capability >= 80 ? 1024 : 0;
-    case cudaDevAttrTotalConstantMemory: return limits.constant_bytes;
-    case cudaDevAttrMaxThreadsPerMultiProcessor: return limits.threads_per_multiprocessor;
-    case cudaDevAttrMaxBlocksPerMultiprocessor: return limits.blocks_per_multiprocessor;
-    case cudaDevAttrMaxRegistersPerBlock: return std::min(limits.registers_per_multiprocessor, 65536U);
-    case cudaDevAttrMaxRegistersPerMultiprocessor: return limits.registers_per_multiprocessor;
-    case cudaDevAttrMaxTexture1DLinearWidth: return limits.texture_linear_width;
+    case cudaDevAttrMaxGridDimZ:
+      return limits.max_grid_yz;
+    case cudaDevAttrMaxSharedMemoryPerBlock:
+      return limits.shared_per_block;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+      return limits.shared_per_block_opt_in;
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
+      return limits.shared_per_multiprocessor;
+    case cudaDevAttrReservedSharedMemoryPerBlock:
+      return capability >= 80 ? 1024 : 0;
+    case cudaDevAttrTotalConstantMemory:
+      return limits.constant_bytes;
+    case cudaDevAttrMaxThreadsPerMultiProcessor:
+      return limits.threads_per_multiprocessor;
+    case cudaDevAttrMaxBlocksPerMultiprocessor:
+      return limits.blocks_per_multiprocessor;
+    case cudaDevAttrMaxRegistersPerBlock:
+      return std::min(limits.registers_per_multiprocessor, 65536U);
+    case cudaDevAttrMaxRegistersPerMultiprocessor:
+      return limits.registers_per_multiprocessor;
+    case cudaDevAttrMaxTexture1DLinearWidth:
+      return limits.texture_linear_width;
     case cudaDevAttrMaxTexture1DWidth:
     case cudaDevAttrMaxTexture2DWidth:
-    case cudaDevAttrMaxTexture2DLinearWidth: return limits.texture_width;
+    case cudaDevAttrMaxTexture2DLinearWidth:
+      return limits.texture_width;
     case cudaDevAttrMaxTexture2DHeight:
-    case cudaDevAttrMaxTexture2DLinearHeight: return limits.texture_height;
-    default: return std::nullopt;
+    case cudaDevAttrMaxTexture2DLinearHeight:
+      return limits.texture_height;
+    default:
+      return std::nullopt;
   }
 }
 
@@ -46,17 +66,26 @@ std::optional<std::uint32_t> limit_attribute(cudaDeviceAttr which, int capabilit
 // stand-in lacks are absent.
 int common_attribute(cudaDeviceAttr which, const DeviceInfo& info) {
   switch (which) {
-    case cudaDevAttrMultiProcessorCount: return info.multiprocessors;
+    case cudaDevAttrMultiProcessorCount:
+      return info.multiprocessors;
     case cudaDevAttrWarpSize:
-    case cudaDevAttrTexturePitchAlignment: return 32;
-    case cudaDevAttrTextureAlignment: return 512;
-    case cudaDevAttrMaxPitch: return INT_MAX;
-    case cudaDevAttrMaxTexture2DLinearPitch: return (1 << 20) - 32;
+    case cudaDevAttrTexturePitchAlignment:
+      return 32;
+    case cudaDevAttrTextureAlignment:
+      return 512;
+    case cudaDevAttrMaxPitch:
+      return INT_MAX;
+    case cudaDevAttrMaxTexture2DLinearPitch:
+      return (1 << 20) - 32;
     case cudaDevAttrClockRate:
-    case cudaDevAttrMemoryClockRate: return 1'000'000;
-    case cudaDevAttrGlobalMemoryBusWidth: return 256;
-    case cudaDevAttrL2CacheSize: return 1 << 22;
-    case cudaDevAttrAsyncEngineCount: return 2;
+    case cudaDevAttrMemoryClockRate:
+      return 1'000'000;
+    case cudaDevAttrGlobalMemoryBusWidth:
+      return 256;
+    case cudaDevAttrL2CacheSize:
+      return 1 << 22;
+    case cudaDevAttrAsyncEngineCount:
+      return 2;
     case cudaDevAttrGpuOverlap:
     case cudaDevAttrCanMapHostMemory:
     case cudaDevAttrConcurrentKernels:
@@ -65,8 +94,10 @@ int common_attribute(cudaDeviceAttr which, const DeviceInfo& info) {
     case cudaDevAttrConcurrentManagedAccess:
     case cudaDevAttrHostRegisterSupported:
     case cudaDevAttrCanUseHostPointerForRegisteredMem:
-    case cudaDevAttrMemoryPoolsSupported: return 1;
-    default: return 0;
+    case cudaDevAttrMemoryPoolsSupported:
+      return 1;
+    default:
+      return 0;
   }
 }
 
@@ -79,13 +110,15 @@ std::size_t default_limit(cudaLimit limit) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device) {
   return cuda_call(__func__, [&](Runtime& runtime) {
     require_our_device(device);
-    const auto limit = runtime.ask([&](Capability capability) { return limit_attribute(which, capability.device); });
+    const auto limit = runtime.ask(
+        [&](Capability capability) { return limit_attribute(which, capability.device); });
     give(value, limit.value_or(common_attribute(which, runtime.info)));
   });
 }
 
 // For cudaGetDeviceProperties, which is linked into the host library.
-extern "C" cudaError_t cudaAssayDeviceIdentity(int device, char* name, size_t name_size, size_t* total_bytes) {
+extern "C" cudaError_t cudaAssayDeviceIdentity(int device, char* name, size_t name_size,
+                                               size_t* total_bytes) {
   return cuda_call("cudaGetDeviceProperties", [&](Runtime& runtime) {
     require_our_device(device);
     std::snprintf(name, name_size, "%s", runtime.info.name.c_str());
@@ -93,17 +126,25 @@ extern "C" cudaError_t cudaAssayDeviceIdentity(int device, char* name, size_t na
   });
 }
 
-cudaError_t cudaGetDeviceCount(int* count) { return cuda_call(__func__, [&](Runtime&) { give(count, 1); }); }
+cudaError_t cudaGetDeviceCount(int* count) {
+  return cuda_call(__func__, [&](Runtime&) { give(count, 1); });
+}
 
-cudaError_t cudaGetDevice(int* device) { return cuda_call(__func__, [&](Runtime&) { give(device, 0); }); }
+cudaError_t cudaGetDevice(int* device) {
+  return cuda_call(__func__, [&](Runtime&) { give(device, 0); });
+}
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp*) { return cudaGetDevice(device); }
 
-cudaError_t cudaSetDevice(int device) { return cuda_call(__func__, [&](Runtime&) { require_our_device(device); }); }
+cudaError_t cudaSetDevice(int device) {
+  return cuda_call(__func__, [&](Runtime&) { require_our_device(device); });
+}
 
 cudaError_t cudaInitDevice(int device, unsigned, unsigned) { return cudaSetDevice(device); }
 
-cudaError_t cudaDeviceCanAccessPeer(int* can, int, int) { return cuda_call(__func__, [&](Runtime&) { give(can, 0); }); }
+cudaError_t cudaDeviceCanAccessPeer(int* can, int, int) {
+  return cuda_call(__func__, [&](Runtime&) { give(can, 0); });
+}
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return cuda_call(__func__, [&](Runtime& runtime) {
@@ -113,7 +154,8 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return cuda_call(__func__, [&](Runtime& runtime) { give(flags, runtime.device_flags | cudaDeviceMapHost); });
+  return cuda_call(
+      __func__, [&](Runtime& runtime) { give(flags, runtime.device_flags | cudaDeviceMapHost); });
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
@@ -129,9 +171,13 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   });
 }
 
-cudaError_t cudaDeviceReset() { return cuda_call(__func__, [](Runtime& runtime) { runtime.reset(); }); }
+cudaError_t cudaDeviceReset() {
+  return cuda_call(__func__, [](Runtime& runtime) { runtime.reset(); });
+}
 
-cudaError_t cudaRuntimeGetVersion(int* version) { return cuda_call(__func__, [&](Runtime&) { give(version, CUDART_VERSION); }); }
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  return cuda_call(__func__, [&](Runtime&) { give(version, CUDART_VERSION); });
+}
 
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
@@ -174,6 +220,8 @@ cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 
 // Called by the host library in place of a CUDA function that is not defined here.
 void stand_in_lacks(const char* function) {
-  cuda_call(function, [&](Runtime&) { throw CannotRun(fmt::format("the stand-in CUDA runtime lacks {}", function)); });
+  cuda_call(function, [&](Runtime&) {
+    throw CannotRun(fmt::format("the stand-in CUDA runtime lacks {}", function));
+  });
 }
 }

@@ -42,7 +42,8 @@ std::vector<Address> as_addresses(const Bytes& parameters) {
   return words;
 }
 
-void launch_kernel(Runtime& runtime, const void* function, const Configuration& configuration, void** arguments) {
+void launch_kernel(Runtime& runtime, const void* function, const Configuration& configuration,
+                   void** arguments) {
   const Kernel& kernel = runtime.modules.kernel(function);
   const auto& [grid, block, shared_bytes, stream, line] = configuration;
   const Launch launch{kernel.info.id,
@@ -60,7 +61,8 @@ void launch_kernel(Runtime& runtime, const void* function, const Configuration& 
 
   runtime.modules.publish_managed();
   Work work{"kernel " + kernel.name, line, runtime.device.launch(launch), {}, launch.stream};
-  if (work.footprint.read.empty() && work.footprint.written.empty()) work.mentions = as_addresses(launch.parameters);
+  if (work.footprint.read.empty() && work.footprint.written.empty())
+    work.mentions = as_addresses(launch.parameters);
   runtime.modules.collect_managed();
   runtime.streams.submitted(std::move(work));
   runtime.note_progress();
@@ -68,7 +70,8 @@ void launch_kernel(Runtime& runtime, const void* function, const Configuration& 
 
 cudaError_t launch_call(const void* function, Configuration configuration, void** arguments) {
   return cuda_call("a launch", [&](Runtime& runtime) {
-    configuration.line = line_of_launch.empty() ? runtime.lines.here() : std::exchange(line_of_launch, {});
+    configuration.line =
+        line_of_launch.empty() ? runtime.lines.here() : std::exchange(line_of_launch, {});
     launch_kernel(runtime, function, configuration, arguments);
   });
 }
@@ -83,7 +86,8 @@ void __cudaRegisterFatBinaryEnd(void**) {}
 void __cudaUnregisterFatBinary(void**) {}
 char __cudaInitModule(void**) { return 1; }
 
-void __cudaRegisterFunction(void** handle, const char* host, char*, const char* name, int, uint3*, uint3*, dim3*, dim3*, int*) {
+void __cudaRegisterFunction(void** handle, const char* host, char*, const char* name, int, uint3*,
+                            uint3*, dim3*, dim3*, int*) {
   Runtime::current().modules.add_kernel(module_of(handle), host, name);
 }
 
@@ -91,18 +95,23 @@ void __cudaRegisterVar(void** handle, char* host, char*, const char* name, int, 
   Runtime::current().modules.add_variable(module_of(handle), host, name);
 }
 
-void __cudaRegisterManagedVar(void** handle, void** host, char*, const char* name, int, size_t size, int, int) {
-  cuda_call(__func__, [&](Runtime& runtime) { *host = runtime.modules.add_managed(module_of(handle), name, size); });
+void __cudaRegisterManagedVar(void** handle, void** host, char*, const char* name, int, size_t size,
+                              int, int) {
+  cuda_call(__func__, [&](Runtime& runtime) {
+    *host = runtime.modules.add_managed(module_of(handle), name, size);
+  });
 }
 
-unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream) {
   Runtime& runtime = Runtime::current();
   const std::lock_guard lock(runtime.mutex);
   pushed_configurations.push_back({grid, block, shared_bytes, stream, runtime.lines.here()});
   return 0;
 }
 
-cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream) {
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
+                                       void* stream) {
   if (pushed_configurations.empty()) return cudaErrorMissingConfiguration;
   const Configuration& top = pushed_configurations.back();
   *grid = top.grid;
@@ -119,24 +128,31 @@ cudaError_t __cudaGetKernel(const void** kernel, const void* function) {
   return cudaSuccess;
 }
 
-cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream) {
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                               size_t shared_bytes, cudaStream_t stream) {
   return launch_call(kernel, {grid, block, shared_bytes, stream}, arguments);
 }
 }
 
-cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream) {
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
   return launch_call(function, {grid, block, shared_bytes, stream}, arguments);
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function,
+                                void** arguments) {
   for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
     // The other attributes change only speed.
     if (attribute.id == cudaLaunchAttributeClusterDimension ||
         (attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0)) {
-      cuda_call(__func__, [](Runtime&) { throw CannotRun("the stand-in CUDA runtime lacks cluster and cooperative launches"); });
+      cuda_call(__func__, [](Runtime&) {
+        throw CannotRun("the stand-in CUDA runtime lacks cluster and cooperative launches");
+      });
     }
   }
-  return launch_call(function, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream}, arguments);
+  return launch_call(function,
+                     {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},
+                     arguments);
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
@@ -154,7 +170,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     answer.maxDynamicSharedSizeBytes = static_cast<int>(dynamic_shared_limit(kernel));
     answer.preferredShmemCarveout = -1;
     // Toolkits agree on the members up to here.
-    std::memcpy(attributes, &answer, offsetof(cudaFuncAttributes, nonPortableClusterSizeAllowed) + sizeof(int));
+    std::memcpy(attributes, &answer,
+                offsetof(cudaFuncAttributes, nonPortableClusterSizeAllowed) + sizeof(int));
   });
 }
 
@@ -163,23 +180,33 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute which, 
     Kernel& kernel = runtime.modules.kernel(function);
     if (which != cudaFuncAttributeMaxDynamicSharedMemorySize) return;
     const bool fits = runtime.ask([&](Capability capability) {
-      return value >= 0 && value + kernel.info.static_shared_bytes <= limits_of(capability.device).shared_per_block_opt_in;
+      return value >= 0 && value + kernel.info.static_shared_bytes <=
+                               limits_of(capability.device).shared_per_block_opt_in;
     });
     if (!fits) {
-      throw ApiError{.why = fmt::format("a block cannot have {} bytes of dynamic shared memory on this capability", value)};
+      throw ApiError{
+          .why = fmt::format(
+              "a block cannot have {} bytes of dynamic shared memory on this capability", value)};
     }
     kernel.dynamic_shared_limit = value;
   });
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads, size_t shared_bytes, unsigned) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
+                                                                   const void* function,
+                                                                   int threads, size_t shared_bytes,
+                                                                   unsigned) {
   return cuda_call(__func__, [&](Runtime& runtime) {
     require(threads > 0, "the block has no threads");
     const Kernel& kernel = runtime.modules.kernel(function);
-    give(blocks, runtime.ask([&](Capability capability) { return resident_blocks(capability.device, kernel, threads, shared_bytes); }));
+    give(blocks, runtime.ask([&](Capability capability) {
+      return resident_blocks(capability.device, kernel, threads, shared_bytes);
+    }));
   });
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads, size_t shared_bytes) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes, 0);
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
+                                                          int threads, size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads,
+                                                                shared_bytes, 0);
 }

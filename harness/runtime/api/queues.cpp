@@ -11,12 +11,14 @@ namespace {
 template <class Query>
 cudaError_t query_call(const char* function, Query is_ready) {
   bool ready = true;
-  const cudaError_t error = cuda_call(function, [&](Runtime& runtime) { ready = is_ready(runtime); });
+  const cudaError_t error =
+      cuda_call(function, [&](Runtime& runtime) { ready = is_ready(runtime); });
   return ready ? error : cudaErrorNotReady;
 }
 
 // It runs at once, after the stream's work, and the host is no wiser about that work for it.
-cudaError_t host_function_call(const char* function, cudaStream_t stream, const std::function<void()>& run) {
+cudaError_t host_function_call(const char* function, cudaStream_t stream,
+                               const std::function<void()>& run) {
   return cuda_call(function, [&](Runtime& runtime) {
     runtime.device.synchronize_stream(runtime.streams.id_of(stream));
     run();
@@ -26,19 +28,25 @@ cudaError_t host_function_call(const char* function, cudaStream_t stream, const 
 }  // namespace
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* result, unsigned flags) {
-  return cuda_call(__func__, [&](Runtime& runtime) { give(result, runtime.streams.create(flags)); });
+  return cuda_call(__func__,
+                   [&](Runtime& runtime) { give(result, runtime.streams.create(flags)); });
 }
 
-cudaError_t cudaStreamCreate(cudaStream_t* result) { return cudaStreamCreateWithFlags(result, cudaStreamDefault); }
+cudaError_t cudaStreamCreate(cudaStream_t* result) {
+  return cudaStreamCreateWithFlags(result, cudaStreamDefault);
+}
 
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* result, unsigned flags, int) { return cudaStreamCreateWithFlags(result, flags); }
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* result, unsigned flags, int) {
+  return cudaStreamCreateWithFlags(result, flags);
+}
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return cuda_call(__func__, [&](Runtime& runtime) { runtime.streams.destroy(stream); });
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-  return cuda_call(__func__, [&](Runtime& runtime) { give(flags, runtime.streams.flags_of(stream)); });
+  return cuda_call(__func__,
+                   [&](Runtime& runtime) { give(flags, runtime.streams.flags_of(stream)); });
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t, int* priority) {
@@ -57,7 +65,9 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* status)
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return cuda_call(__func__, [&](Runtime& runtime) { runtime.streams.await_stream(runtime.streams.id_of(stream)); });
+  return cuda_call(__func__, [&](Runtime& runtime) {
+    runtime.streams.await_stream(runtime.streams.id_of(stream));
+  });
 }
 
 cudaError_t cudaDeviceSynchronize() {
@@ -65,7 +75,8 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return query_call(__func__, [&](Runtime& runtime) { return runtime.streams.query_stream(stream); });
+  return query_call(__func__,
+                    [&](Runtime& runtime) { return runtime.streams.query_stream(stream); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
@@ -76,15 +87,19 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
   return host_function_call(__func__, stream, [&] { function(data); });
 }
 
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned) {
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                  unsigned) {
   return host_function_call(__func__, stream, [&] { callback(stream, cudaSuccess, data); });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* result, unsigned flags) {
-  return cuda_call(__func__, [&](Runtime& runtime) { give(result, runtime.streams.create_event(flags)); });
+  return cuda_call(__func__,
+                   [&](Runtime& runtime) { give(result, runtime.streams.create_event(flags)); });
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t* result) { return cudaEventCreateWithFlags(result, cudaEventDefault); }
+cudaError_t cudaEventCreate(cudaEvent_t* result) {
+  return cudaEventCreateWithFlags(result, cudaEventDefault);
+}
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return cuda_call(__func__, [&](Runtime& runtime) { runtime.streams.destroy_event(event); });
@@ -94,7 +109,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return cuda_call(__func__, [&](Runtime& runtime) { runtime.streams.record(event, stream); });
 }
 
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned) { return cudaEventRecord(event, stream); }
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned) {
+  return cudaEventRecord(event, stream);
+}
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return cuda_call(__func__, [&](Runtime& runtime) { runtime.streams.await_event(event); });

@@ -14,18 +14,22 @@ std::uint64_t texel_bytes(const cudaChannelFormatDesc& format) {
   require((format.x == 8 || format.x == 16 || format.x == 32) &&
               (bits == format.x || bits == 2 * format.x || bits == 4 * format.x) &&
               static_cast<unsigned>(format.f) <= cudaChannelFormatKindFloat,
-          "a texel must be 1, 2 or 4 integers or floats of 8, 16 or 32 bits", cudaErrorInvalidChannelDescriptor);
+          "a texel must be 1, 2 or 4 integers or floats of 8, 16 or 32 bits",
+          cudaErrorInvalidChannelDescriptor);
   return bits / 8;
 }
 
 const Array& array_of(Runtime& runtime, cudaArray_const_t handle) {
-  require(runtime.arrays.contains(address_of(handle)), "the array was never allocated, or has been freed", cudaErrorInvalidResourceHandle);
+  require(runtime.arrays.contains(address_of(handle)),
+          "the array was never allocated, or has been freed", cudaErrorInvalidResourceHandle);
   return runtime.arrays[address_of(handle)];
 }
 
-Rows part_of_array(Runtime& runtime, cudaArray_const_t handle, size_t x, size_t y, const Transfer& transfer) {
+Rows part_of_array(Runtime& runtime, cudaArray_const_t handle, size_t x, size_t y,
+                   const Transfer& transfer) {
   const Array& array = array_of(runtime, handle);
-  if (x + transfer.width > array.width * texel_bytes(array.format) || y + transfer.height > array.height) {
+  if (x + transfer.width > array.width * texel_bytes(array.format) ||
+      y + transfer.height > array.height) {
     throw ApiError{.why = "the copy passes the edge of the array", .fault = Kind::out_of_bounds};
   }
   return {array.data + y * array.pitch + x, array.pitch};
@@ -36,14 +40,17 @@ Array resource_of(Runtime& runtime, const cudaResourceDesc& resource) {
   if (resource.resType == cudaResourceTypeArray) return array_of(runtime, resource.res.array.array);
   if (resource.resType == cudaResourceTypeLinear) {
     const auto& linear = resource.res.linear;
-    return {address_of(linear.devPtr), linear.sizeInBytes / texel_bytes(linear.desc), 0, 0, linear.desc};
+    return {address_of(linear.devPtr), linear.sizeInBytes / texel_bytes(linear.desc), 0, 0,
+            linear.desc};
   }
-  if (resource.resType != cudaResourceTypePitch2D) throw CannotRun("the stand-in runtime lacks mipmapped textures");
+  if (resource.resType != cudaResourceTypePitch2D)
+    throw CannotRun("the stand-in runtime lacks mipmapped textures");
   const auto& pitched = resource.res.pitch2D;
   require(pitched.height != 0 && pitched.pitchInBytes % kTexturePitchAlignment == 0 &&
               pitched.pitchInBytes >= pitched.width * texel_bytes(pitched.desc),
           "the pitch must be a multiple of 32 that holds a row, and there must be a row");
-  return {address_of(pitched.devPtr), pitched.width, pitched.height, pitched.pitchInBytes, pitched.desc};
+  return {address_of(pitched.devPtr), pitched.width, pitched.height, pitched.pitchInBytes,
+          pitched.desc};
 }
 
 void check_extent(Runtime& runtime, const Array& source) {
@@ -51,24 +58,31 @@ void check_extent(Runtime& runtime, const Array& source) {
   const std::uint64_t bytes = source.height == 0 ? row : source.pitch * (source.height - 1) + row;
   const Allocation* holder = runtime.memory.holding(source.data, bytes);
   require(holder != nullptr, "the texture is not in device memory");
-  require((source.data - holder->begin) % kTextureAlignment == 0, "a texture must start at a multiple of 512 bytes");
+  require((source.data - holder->begin) % kTextureAlignment == 0,
+          "a texture must start at a multiple of 512 bytes");
   const bool fits = runtime.ask([&](Capability capability) {
     const Limits limits = limits_of(capability.device);
-    return source.height == 0 ? source.width <= limits.texture_linear_width
-                              : source.width <= limits.texture_width && source.height <= limits.texture_height;
+    return source.height == 0
+               ? source.width <= limits.texture_linear_width
+               : source.width <= limits.texture_width && source.height <= limits.texture_height;
   });
   require(fits, "the texture is larger than this capability allows");
 }
 
 }  // namespace
 
-cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) { return {x, y, z, w, kind}; }
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
+                                            cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
 
-cudaError_t cudaMallocArray(cudaArray_t* result, const cudaChannelFormatDesc* format, size_t width, size_t height, unsigned) {
+cudaError_t cudaMallocArray(cudaArray_t* result, const cudaChannelFormatDesc* format, size_t width,
+                            size_t height, unsigned) {
   return cuda_call(__func__, [&](Runtime& runtime) {
     require(width != 0, "the width is 0");
     Array array{.width = width, .height = std::max<size_t>(height, 1), .format = *format};
-    array.pitch = (width * texel_bytes(*format) + kTextureAlignment - 1) / kTextureAlignment * kTextureAlignment;
+    array.pitch = (width * texel_bytes(*format) + kTextureAlignment - 1) / kTextureAlignment *
+                  kTextureAlignment;
     void* data = runtime.allocate("cudaMallocArray", array.pitch * array.height, Place::device);
     array.data = address_of(data);
     runtime.arrays[array.data] = array;
@@ -81,22 +95,27 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
   return cudaFree(array);
 }
 
-cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,
+                                size_t width, size_t height, cudaMemcpyKind kind) {
   const Transfer transfer{__func__, width, height};
   return cuda_call(__func__, [&](Runtime& runtime) {
-    copy(runtime, transfer, part_of_array(runtime, to, x, y, transfer), {address_of(from), pitch}, kind);
+    copy(runtime, transfer, part_of_array(runtime, to, x, y, transfer), {address_of(from), pitch},
+         kind);
   });
 }
 
-cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x,
+                                  size_t y, size_t width, size_t height, cudaMemcpyKind kind) {
   const Transfer transfer{__func__, width, height};
   return cuda_call(__func__, [&](Runtime& runtime) {
-    copy(runtime, transfer, {address_of(to), pitch}, part_of_array(runtime, from, x, y, transfer), kind);
+    copy(runtime, transfer, {address_of(to), pitch}, part_of_array(runtime, from, x, y, transfer),
+         kind);
   });
 }
 
 // Its bytes run on from each row to the next.
-cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t count, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t count,
+                              cudaMemcpyKind kind) {
   return cuda_call(__func__, [&](Runtime& runtime) {
     const Array& array = array_of(runtime, to);
     const std::uint64_t row_bytes = array.width * texel_bytes(array.format);
@@ -109,7 +128,8 @@ cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* fr
 }
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* result, const cudaResourceDesc* resource,
-                                    const cudaTextureDesc* reading, const cudaResourceViewDesc* view) {
+                                    const cudaTextureDesc* reading,
+                                    const cudaResourceViewDesc* view) {
   return cuda_call(__func__, [&](Runtime& runtime) {
     require(resource != nullptr && reading != nullptr, "a description is null");
     if (view != nullptr) throw CannotRun("the stand-in runtime lacks texture views");
@@ -137,7 +157,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* result, const cudaResou
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
   return cuda_call(__func__, [&](Runtime& runtime) {
     if (texture == 0) return;
-    require(runtime.textures.erase(texture) != 0, "the texture was never created, or has been destroyed");
+    require(runtime.textures.erase(texture) != 0,
+            "the texture was never created, or has been destroyed");
     runtime.device.destroy_texture(texture);
   });
 }
