@@ -16,7 +16,11 @@ using runtime::Runtime;
 using Arguments = std::array<std::uint64_t, 24>;
 
 void invoke(void* entry_point, const Arguments& arguments) {
-  std::apply([&](auto... values) { reinterpret_cast<void (*)(decltype(values)...)>(entry_point)(values...); }, arguments);
+  std::apply(
+      [&](auto... values) {
+        reinterpret_cast<void (*)(decltype(values)...)>(entry_point)(values...);
+      },
+      arguments);
 }
 
 struct Buffer {
@@ -30,7 +34,8 @@ struct Buffer {
 class EntryCall {
  public:
   EntryCall(Runtime& runtime, const Call& call) : runtime_(runtime), call_(call) {
-    if (call.arguments.size() > arguments_.size()) throw CannotRun("the entry point has too many arguments");
+    if (call.arguments.size() > arguments_.size())
+      throw CannotRun("the entry point has too many arguments");
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       const CallArgument& argument = call.arguments[i];
       arguments_[i] = argument.role == Role::size ? argument.value : make_buffer(argument);
@@ -76,7 +81,8 @@ class EntryCall {
     try {
       begin = runtime_.memory.allocate({.size = argument.value, .name = argument.name});
     } catch (const runtime::ApiError&) {
-      throw CannotRun(fmt::format("the device has no room for the {} bytes of {}", argument.value, argument.name));
+      throw CannotRun(fmt::format("the device has no room for the {} bytes of {}", argument.value,
+                                  argument.name));
     }
     Buffer& buffer = buffers_.emplace_back(Buffer{&argument, {begin, begin + argument.value}});
     if (!buffer.is_output() && argument.value != 0) {
@@ -114,9 +120,10 @@ class EntryCall {
       std::optional<runtime::Conflict> conflict = unfinished_use(buffer);
       if (!conflict) continue;
       conflict->later_writes = !buffer.is_output();
-      runtime_.streams.report(*conflict, "the caller", {},
-                              "The caller waits for the default stream alone. Before returning, synchronize "
-                              "with the other stream, or have the default stream wait for an event in it.");
+      runtime_.streams.report(
+          *conflict, "the caller", {},
+          "The caller waits for the default stream alone. Before returning, synchronize "
+          "with the other stream, or have the default stream wait for an event in it.");
       return;
     }
   }
@@ -126,18 +133,21 @@ class EntryCall {
     if (now == input.given) return;
     const auto [was, is] = std::mismatch(input.given.begin(), input.given.end(), now.begin());
     const std::string& name = input.argument->name;
-    runtime_.log.add({.kind = Kind::input_modified,
-                      .message = fmt::format("the input {0} was changed: {0}+{1} was {2:#04x} and is {3:#04x}",
-                                             name, was - input.given.begin(), *was, *is),
-                      .advice = "The caller may use its inputs again. Allocate scratch memory instead.",
-                      .topic = name});
+    runtime_.log.add(
+        {.kind = Kind::input_modified,
+         .message = fmt::format("the input {0} was changed: {0}+{1} was {2:#04x} and is {3:#04x}",
+                                name, was - input.given.begin(), *was, *is),
+         .advice = "The caller may use its inputs again. Allocate scratch memory instead.",
+         .topic = name});
   }
 
   void note_undefined(const Buffer& output, Outcome& outcome) {
     if (output.argument->value == 0) return;
     const std::vector<UndefinedBytes> runs = runtime_.device.undefined_bytes(output.range);
     for (const bool computed : {true, false}) {
-      const auto run = std::find_if(runs.begin(), runs.end(), [&](const UndefinedBytes& bytes) { return bytes.computed == computed; });
+      const auto run = std::find_if(runs.begin(), runs.end(), [&](const UndefinedBytes& bytes) {
+        return bytes.computed == computed;
+      });
       if (run == runs.end()) continue;
       const std::string where = runtime_.memory.describe(run->range.begin);
       Finding finding = run->finding;
@@ -149,7 +159,8 @@ class EntryCall {
                    .message = fmt::format("nothing gave {} a value", where),
                    .advice = "Every byte of the output must be written."};
       }
-      outcome.undefined_outputs.push_back({outcome.outputs.size(), run->range.begin - output.range.begin, finding});
+      outcome.undefined_outputs.push_back(
+          {outcome.outputs.size(), run->range.begin - output.range.begin, finding});
     }
   }
 
@@ -167,10 +178,12 @@ void note_live_allocations(Runtime& runtime, bool describe, Outcome& outcome) {
     if (newest == nullptr || allocation.serial > newest->serial) newest = &allocation;
   }
   if (newest == nullptr || !describe) return;
-  outcome.leak = Finding{.kind = Kind::leak,
-                         .message = fmt::format("every call leaves another allocation behind, the last of {} bytes", newest->size),
-                         .file = newest->line,
-                         .advice = "Free it before returning, or keep one and use it again."};
+  outcome.leak = Finding{
+      .kind = Kind::leak,
+      .message = fmt::format("every call leaves another allocation behind, the last of {} bytes",
+                             newest->size),
+      .file = newest->line,
+      .advice = "Free it before returning, or keep one and use it again."};
   runtime.lines.resolve(*outcome.leak);
 }
 
@@ -180,7 +193,8 @@ Outcome call_entry_point(Runtime& runtime, void* entry_point, const Request& req
   Outcome outcome;
   EntryCall call(runtime, request.call);
   call.run(entry_point);
-  while (outcome.seconds.size() < request.timed_repeats) outcome.seconds.push_back(call.seconds_to_run(entry_point));
+  while (outcome.seconds.size() < request.timed_repeats)
+    outcome.seconds.push_back(call.seconds_to_run(entry_point));
   call.finish(outcome);
   note_live_allocations(runtime, request.suspects_leak, outcome);
   return outcome;

@@ -46,7 +46,9 @@ constexpr std::uint64_t kAllocationsThatLeak = 16;
 
 [[noreturn]] void end_with_crash(const std::string& message) {
   runtime::Runtime* runtime = server.session->runtime();
-  server.session->log().add({.kind = Kind::crash, .message = message, .file = runtime != nullptr ? runtime->lines.here() : ""});
+  server.session->log().add({.kind = Kind::crash,
+                             .message = message,
+                             .file = runtime != nullptr ? runtime->lines.here() : ""});
   end_with({});
 }
 
@@ -66,10 +68,11 @@ void warn_of_leaks(runtime::Runtime& runtime) {
   for (const auto& entry : runtime.memory.live()) ++live_by_line[entry.second.line];
   for (const auto& [line, count] : live_by_line) {
     if (line.empty() || count < kAllocationsThatLeak) continue;
-    runtime.log.add({.kind = Kind::leak,
-                     .severity = Severity::warning,
-                     .message = fmt::format("{} allocations from this line were never freed", count),
-                     .file = line});
+    runtime.log.add(
+        {.kind = Kind::leak,
+         .severity = Severity::warning,
+         .message = fmt::format("{} allocations from this line were never freed", count),
+         .file = line});
   }
 }
 
@@ -94,7 +97,8 @@ void catch_endings() {
   struct sigaction action {};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(number, &action, nullptr);
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT})
+    sigaction(number, &action, nullptr);
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
 }
@@ -105,7 +109,8 @@ void catch_endings() {
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
   server.runs_program = true;
-  const auto main_function = reinterpret_cast<int (*)(int, char**, char**)>(server.session->symbol());
+  const auto main_function =
+      reinterpret_cast<int (*)(int, char**, char**)>(server.session->symbol());
   std::exit(main_function(static_cast<int>(words.size()), arguments.data(), environ));
 }
 
@@ -128,7 +133,8 @@ Outcome answer(Session& session, const Request& request) {
 }
 
 Pulse& map_pulse() {
-  void* shared = mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, kPulseDescriptor, 0);
+  void* shared =
+      mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, kPulseDescriptor, 0);
   if (shared == MAP_FAILED) {
     std::fputs("assay-worker is started by assay, not by hand\n", stderr);
     _exit(static_cast<int>(ExitStatus::usage));

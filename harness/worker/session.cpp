@@ -43,13 +43,15 @@ void Session::load(const Request& request) {
   runtime_.emplace(*device_, log_, assignment, path, pulse_, stop_);
   begin(request);
   library_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library_ == nullptr) throw CannotRun(fmt::format("the host code does not load here: {}", dlerror()));
+  if (library_ == nullptr)
+    throw CannotRun(fmt::format("the host code does not load here: {}", dlerror()));
   symbol_ = dlsym(library_, assignment.symbol.c_str());
   if (symbol_ != nullptr) return;
   log_.add({.kind = Kind::build,
             .message = fmt::format("the host code does not export {}", assignment.symbol),
-            .advice = assignment.symbol == "main" ? "A program needs a main function. For an entry point, use assay check."
-                                                  : "Define it as extern \"C\", and neither static nor inline."});
+            .advice = assignment.symbol == "main"
+                          ? "A program needs a main function. For an entry point, use assay check."
+                          : "Define it as extern \"C\", and neither static nor inline."});
   stop_({});
 }
 
@@ -57,12 +59,14 @@ void Session::unload() {
   dlclose(library_);
   runtime_->watch.lift();
   runtime_->reset();
-  while (!runtime_->memory.live().empty()) runtime_->memory.release(runtime_->memory.live().begin()->first);
+  while (!runtime_->memory.live().empty())
+    runtime_->memory.release(runtime_->memory.live().begin()->first);
   runtime_.reset();
 }
 
 void Session::begin(const Request& request) {
-  device_->begin_call({request.poison, request.seed, request.hang_budget, request.call.sample_blocks});
+  device_->begin_call(
+      {request.poison, request.seed, request.hang_budget, request.call.sample_blocks});
   runtime_->memory.set_poison(request.poison);
 }
 
