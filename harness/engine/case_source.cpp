@@ -18,14 +18,16 @@ bool has_sizes_of(const Contract& contract, const SizeFilter& filter) {
 }
 
 // A filter is for the algorithms that have its sizes. One that is for none is a slip.
-void check_filter(const SizeFilter& filter, const std::vector<const Contract*>& contracts, const std::string& where) {
+void check_filter(const SizeFilter& filter, const std::vector<const Contract*>& contracts,
+                  const std::string& where) {
   std::set<std::string> sizes;
   for (const Contract* contract : contracts) {
     if (contract->arguments.empty() || has_sizes_of(*contract, filter)) return;
     for (const Argument* size : contract->with_role(Role::size)) sizes.insert(size->name);
   }
   if (contracts.empty()) return;
-  throw UsageError(fmt::format("{}--only {}: the sizes here are {}", where, filter.text, fmt::join(sizes, ", ")));
+  throw UsageError(fmt::format("{}--only {}: the sizes here are {}", where, filter.text,
+                               fmt::join(sizes, ", ")));
 }
 
 void check_filters(const CheckSettings& settings, const std::vector<Variant>& variants) {
@@ -33,11 +35,14 @@ void check_filters(const CheckSettings& settings, const std::vector<Variant>& va
   for (const Variant& variant : variants) {
     all.insert(all.end(), variant.contracts.begin(), variant.contracts.end());
     auto filter = variant.options.only.begin();
-    const auto end_of_files_own = variant.options.only.end() - static_cast<std::ptrdiff_t>(settings.options.only.size());
+    const auto end_of_files_own =
+        variant.options.only.end() - static_cast<std::ptrdiff_t>(settings.options.only.size());
     for (const FileOptions::Given& given : variant.options.given) {
       // A --filter may have taken away the entry point that it is for.
-      if (given.name != "--only" || filter == end_of_files_own || !settings.filters.empty()) continue;
-      check_filter(*filter++, variant.contracts, (variant.file.parent_path() / given.origin).string() + ": ");
+      if (given.name != "--only" || filter == end_of_files_own || !settings.filters.empty())
+        continue;
+      check_filter(*filter++, variant.contracts,
+                   (variant.file.parent_path() / given.origin).string() + ": ");
     }
   }
   for (const SizeFilter& filter : settings.options.only) check_filter(filter, all, "");
@@ -52,14 +57,16 @@ std::vector<SizeFilter> filters_for(const Variant& variant, const Contract& cont
 // A batch can be made to any size, so a filter on that leaves a one-item case in.
 bool survives(const Case& answer, const Contract& contract, std::vector<SizeFilter> filters) {
   std::erase_if(filters, [&](const SizeFilter& filter) {
-    return std::find(filter.factors.begin(), filter.factors.end(), contract.batch) != filter.factors.end();
+    return std::find(filter.factors.begin(), filter.factors.end(), contract.batch) !=
+           filter.factors.end();
   });
   return allows(filters, answer.sizes);
 }
 
 }  // namespace
 
-CaseSource::CaseSource(const CheckSettings& settings, const std::vector<Variant>& variants) : settings_(settings) {
+CaseSource::CaseSource(const CheckSettings& settings, const std::vector<Variant>& variants)
+    : settings_(settings) {
   check_filters(settings, variants);
   for (const std::string& file : settings.vector_files) read_vector_file(file, variants);
 }
@@ -74,22 +81,29 @@ void CaseSource::read_vector_file(const std::string& file, const std::vector<Var
     const FileCases read = file_cases(file, *contract, users.size() == 1);
     for (const LeftOut& left : read.left_out) {
       if (read.cases.empty() && users.size() > 1 && !left.not_run) continue;
-      (left.not_run ? unmet_ : notes_).insert(fmt::format("{}:{}: {} not given to {}: {}", file, left.first_line, counted(left.count, "case"), contract->name, left.reason));
+      (left.not_run ? unmet_ : notes_)
+          .insert(fmt::format("{}:{}: {} not given to {}: {}", file, left.first_line,
+                              counted(left.count, "case"), contract->name, left.reason));
     }
     for (const Variant* variant : its_variants) {
       const Contract& judged = *contract;
       const std::vector<SizeFilter> filters = filters_for(*variant, judged);
-      const std::uint64_t inside = std::count_if(read.cases.begin(), read.cases.end(), [&](const Case& answer) { return survives(answer, judged, filters); });
+      const std::uint64_t inside =
+          std::count_if(read.cases.begin(), read.cases.end(),
+                        [&](const Case& answer) { return survives(answer, judged, filters); });
       given += inside;
       if (inside == read.cases.size()) continue;
-      notes_.insert(fmt::format("{}: {} not given to {}: outside its --only", file, counted(read.cases.size() - inside, "case"), variant->name));
+      notes_.insert(fmt::format("{}: {} not given to {}: outside its --only", file,
+                                counted(read.cases.size() - inside, "case"), variant->name));
     }
     from_files_[contract].insert(from_files_[contract].end(), read.cases.begin(), read.cases.end());
   }
-  if (given == 0) unmet_.insert(fmt::format("{} has no case that these kernels can be given", file));
+  if (given == 0)
+    unmet_.insert(fmt::format("{} has no case that these kernels can be given", file));
 }
 
-std::vector<Case> CaseSource::cases_for(const Variant& variant, const Contract& contract, CaseRequest request) {
+std::vector<Case> CaseSource::cases_for(const Variant& variant, const Contract& contract,
+                                        CaseRequest request) {
   request.depth = settings_.depth;
   request.seed = settings_.seed;
   request.only = filters_for(variant, contract);
@@ -97,7 +111,8 @@ std::vector<Case> CaseSource::cases_for(const Variant& variant, const Contract& 
     const std::lock_guard lock(mutex_);
     if (!committed_.contains(&contract)) committed_[&contract] = committed_cases(contract);
     request.builtin_answers = committed_[&contract];
-    if (request.target != Target::emulator_debug_build || !contract.reference) request.known_answers = from_files_[&contract];
+    if (request.target != Target::emulator_debug_build || !contract.reference)
+      request.known_answers = from_files_[&contract];
   }
   return generate_cases(contract, request);
 }

@@ -18,7 +18,8 @@ class CaseSource {
   CaseSource(const CheckSettings& settings, const std::vector<Variant>& variants);
 
   // `request` gives the target, and what a GPU has room for. Any thread may call it.
-  std::vector<Case> cases_for(const Variant& variant, const Contract& contract, CaseRequest request);
+  std::vector<Case> cases_for(const Variant& variant, const Contract& contract,
+                              CaseRequest request);
 
   // Accounts for the vectors that no kernel is given.
   void describe(Report& report) const;

@@ -22,14 +22,18 @@ bool settle(Row& row, Verdict verdict, std::string reason) {
 
 Code code_of(Capability capability, const Toolkit& toolkit, const Runner& runner) {
   if (capability.code < toolkit.capabilities.front()) return Code::source_path;
-  return capability == Capability{runner.gpu.capability, runner.gpu.capability} ? Code::native : Code::ptx;
+  return capability == Capability{runner.gpu.capability, runner.gpu.capability} ? Code::native
+                                                                                : Code::ptx;
 }
 
 // Reads "file(12): error" or "file:12:3: error".
 void locate(std::string_view error, Finding& finding) {
-  for (std::size_t mark = error.find_first_of("(:"); mark != std::string_view::npos; mark = error.find_first_of("(:", mark + 1)) {
+  for (std::size_t mark = error.find_first_of("(:"); mark != std::string_view::npos;
+       mark = error.find_first_of("(:", mark + 1)) {
     const std::size_t end = error.find_first_not_of("0123456789", mark + 1);
-    if (end == mark + 1 || end == std::string_view::npos || (error[end] != ':' && error.substr(end, 2) != "):")) continue;
+    if (end == mark + 1 || end == std::string_view::npos ||
+        (error[end] != ':' && error.substr(end, 2) != "):"))
+      continue;
     finding.file = error.substr(0, mark);
     finding.line = std::atoi(error.data() + mark + 1);
     return;
@@ -47,19 +51,27 @@ Finding build_finding(const std::string& compiler_message) {
   constexpr std::size_t kMostLines = 60;
   Finding finding{.kind = Kind::build, .message = "the code does not build"};
   for (const std::string_view line : split(compiler_message, '\n')) {
-    const bool is_error = line.find("error") != std::string_view::npos || line.find("undefined reference") != std::string_view::npos;
+    const bool is_error = line.find("error") != std::string_view::npos ||
+                          line.find("undefined reference") != std::string_view::npos;
     if (is_error && finding.file.empty()) locate(line, finding);
-    if (trim(line).empty() || line.find("detected in the compilation of") != std::string_view::npos) continue;
+    if (trim(line).empty() || line.find("detected in the compilation of") != std::string_view::npos)
+      continue;
     // Warnings come first, and must not crowd out the error.
-    if (finding.details.size() >= kMostLines && is_error && finding.topic.empty()) finding.details.clear();
+    if (finding.details.size() >= kMostLines && is_error && finding.topic.empty())
+      finding.details.clear();
     if (is_error && finding.topic.empty()) finding.topic = line;
     if (finding.details.size() < kMostLines) finding.details.emplace_back(line);
   }
   return finding;
 }
 
-Cells::Cells(const Variant& variant, BuildSource& source, const std::vector<Runner>& runners, std::vector<Capability> capabilities, bool are_named)
-    : variant_(variant), source_(source), runners_(runners), capabilities_(std::move(capabilities)), are_named_(are_named) {}
+Cells::Cells(const Variant& variant, BuildSource& source, const std::vector<Runner>& runners,
+             std::vector<Capability> capabilities, bool are_named)
+    : variant_(variant),
+      source_(source),
+      runners_(runners),
+      capabilities_(std::move(capabilities)),
+      are_named_(are_named) {}
 
 const Cells::Attempt& Cells::attempt(int code) {
   if (const std::lock_guard lock(mutex_); attempts_.contains(code)) return attempts_[code];
@@ -81,23 +93,28 @@ const Cells::Attempt& Cells::attempt(int code) {
 bool Cells::is_below_floor(int code) {
   std::vector<int> newer;
   for (const int other : kCapabilities) {
-    if (!source_.toolkit().can_build(other) || !file_allows(variant_.options, {other, other})) continue;
+    if (!source_.toolkit().can_build(other) || !file_allows(variant_.options, {other, other}))
+      continue;
     if (other < code && attempt(other).error.empty()) return false;
     if (other > code) newer.push_back(other);
   }
-  std::stable_partition(newer.begin(), newer.end(), [&](int other) { return attempts_.contains(other); });
-  return std::any_of(newer.begin(), newer.end(), [&](int other) { return attempt(other).build.has_value(); });
+  std::stable_partition(newer.begin(), newer.end(),
+                        [&](int other) { return attempts_.contains(other); });
+  return std::any_of(newer.begin(), newer.end(),
+                     [&](int other) { return attempt(other).build.has_value(); });
 }
 
 // These two return whether the row now has its verdict.
 bool Cells::settle_unbuilt(Row& row, const Runner& runner) const {
   const Verdict excused = are_named_ ? Verdict::not_run : Verdict::not_applicable;
   if (!file_allows(variant_.options, row.capability)) {
-    return settle(row, Verdict::not_applicable, fmt::format("the file's --cc is {}", describe(*variant_.options.capabilities)));
+    return settle(row, Verdict::not_applicable,
+                  fmt::format("the file's --cc is {}", describe(*variant_.options.capabilities)));
   }
   if (!runner.problem.empty()) return settle(row, Verdict::not_run, runner.problem);
   if (runner.backend == Backend::gpu && row.capability.device > runner.gpu.capability) {
-    return settle(row, excused, fmt::format("newer than this GPU, which is {}", runner.gpu.capability));
+    return settle(row, excused,
+                  fmt::format("newer than this GPU, which is {}", runner.gpu.capability));
   }
   if (!source_.toolkit().can_build(row.capability.code)) {
     return settle(row, excused, fmt::format("CUDA {} does not have this capability", row.toolkit));
@@ -113,11 +130,13 @@ bool Cells::settle_built(Row& row) {
   if (!are_named_ && is_below_floor(row.capability.code)) {
     finding.severity = Severity::warning;
     finding.message = "the code builds only for newer capabilities";
-    finding.advice = "If that is meant, say so in the file, with a line such as // assay: --cc 50..";
+    finding.advice =
+        "If that is meant, say so in the file, with a line such as // assay: --cc 50..";
     return settle(row, Verdict::not_applicable, "below the lowest capability that builds");
   }
   accept(variant_.options.accepted, row.findings);
-  return has_error(row.findings) ? settle(row, Verdict::fail, {}) : settle(row, Verdict::not_run, finding.message);
+  return has_error(row.findings) ? settle(row, Verdict::fail, {})
+                                 : settle(row, Verdict::not_run, finding.message);
 }
 
 void Cells::build(unsigned threads, const std::function<void()>& built) {
@@ -125,7 +144,13 @@ void Cells::build(unsigned threads, const std::function<void()>& built) {
   std::set<int, std::greater<>> codes;
   for (const Runner& runner : runners_) {
     for (const Capability capability : capabilities_) {
-      rows_.push_back({variant_.name, {}, capability, runner.backend, runner.gpu.name, source_.toolkit().version, code_of(capability, source_.toolkit(), runner)});
+      rows_.push_back({variant_.name,
+                       {},
+                       capability,
+                       runner.backend,
+                       runner.gpu.name,
+                       source_.toolkit().version,
+                       code_of(capability, source_.toolkit(), runner)});
       if (settle_unbuilt(rows_.back(), runner)) continue;
       open.emplace_back(rows_.size() - 1, &runner);
       codes.insert(capability.code);
@@ -150,20 +175,24 @@ void Cells::build(unsigned threads, const std::function<void()>& built) {
     const auto [index, runner] = *cell;
     if (settle_built(rows_[index])) continue;
     const Capability capability = rows_[index].capability;
-    const auto [place, is_new] = group_of.try_emplace({runner, attempt(capability.code).identity, capability.lockstep()}, groups_.size());
+    const auto [place, is_new] = group_of.try_emplace(
+        {runner, attempt(capability.code).identity, capability.lockstep()}, groups_.size());
     if (is_new) groups_.push_back({runner});
     groups_[place->second].rows.push_back(index);
   }
 }
 
-void Cells::run(const Group& group, const std::function<JobResult(Assignment)>& run_once, std::vector<Row>& rows) {
+void Cells::run(const Group& group, const std::function<JobResult(Assignment)>& run_once,
+                std::vector<Row>& rows) {
   for (std::vector<std::size_t> left = group.rows; !left.empty();) {
     JobResult result;
     for (const std::size_t index : left) result.capabilities.push_back(rows[index].capability);
     try {
       const Build& ptx = *attempt(result.capabilities.front().code).build;
       const Runner& runner = *group.runner;
-      result = run_once(assignment_for(runner.backend == Backend::gpu ? source_.assemble(ptx, runner.gpu.capability) : ptx, runner, result.capabilities));
+      result = run_once(assignment_for(
+          runner.backend == Backend::gpu ? source_.assemble(ptx, runner.gpu.capability) : ptx,
+          runner, result.capabilities));
     } catch (const BuildError& error) {
       result.findings = {build_finding(error.what())};
     } catch (const CannotRun& error) {
@@ -177,8 +206,10 @@ void Cells::run(const Group& group, const std::function<JobResult(Assignment)>& 
   }
 }
 
-Assignment assignment_for(const Build& build, const Runner& runner, std::vector<Capability> capabilities) {
-  return {runner.backend, runner.gpu.ordinal, std::move(capabilities), build.host->image, build.host->may_overlap, build.modules};
+Assignment assignment_for(const Build& build, const Runner& runner,
+                          std::vector<Capability> capabilities) {
+  return {runner.backend,    runner.gpu.ordinal,      std::move(capabilities),
+          build.host->image, build.host->may_overlap, build.modules};
 }
 
 void add_result(Row& row, const JobResult& result) {

@@ -37,7 +37,8 @@ class Cells {
 
   // Runs a group, again and again for capabilities that a run did not speak for, and gives its
   // rows their verdicts.
-  void run(const Group& group, const std::function<JobResult(Assignment)>& run_once, std::vector<Row>& rows);
+  void run(const Group& group, const std::function<JobResult(Assignment)>& run_once,
+           std::vector<Row>& rows);
 
  private:
   struct Attempt {
@@ -63,7 +64,8 @@ class Cells {
   std::vector<Group> groups_;
 };
 
-Assignment assignment_for(const Build& build, const Runner& runner, std::vector<Capability> capabilities);
+Assignment assignment_for(const Build& build, const Runner& runner,
+                          std::vector<Capability> capabilities);
 
 // Adds a run's result to a row, which may hold an earlier run's.
 void add_result(Row& row, const JobResult& result);

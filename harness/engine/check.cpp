@@ -17,14 +17,18 @@ namespace {
 constexpr const char* kStoppedEarly = "stopped by --fail-fast";
 
 // Deep cases need all of a card's memory.
-unsigned most_jobs_per_gpu(const CheckSettings& settings) { return settings.depth == Depth::deep ? 1 : settings.jobs; }
+unsigned most_jobs_per_gpu(const CheckSettings& settings) {
+  return settings.depth == Depth::deep ? 1 : settings.jobs;
+}
 
 // The one capability that is also built with -G, whose optimiser erases no fault.
 std::optional<Capability> debug_capability(const CheckSettings& settings, const Portion& portion) {
   if (settings.depth == Depth::quick) return std::nullopt;
   std::optional<Capability> chosen;
   for (const Capability capability : capabilities_for(settings, *portion.variant)) {
-    if (!file_allows(portion.variant->options, capability) || !portion.source->toolkit().can_build(capability.code)) continue;
+    if (!file_allows(portion.variant->options, capability) ||
+        !portion.source->toolkit().can_build(capability.code))
+      continue;
     if (chosen != Capability{90, 90}) chosen = capability;
   }
   return chosen;
@@ -32,8 +36,12 @@ std::optional<Capability> debug_capability(const CheckSettings& settings, const 
 
 class Check {
  public:
-  Check(const CheckSettings& settings, Workshop& workshop, const std::vector<Variant>& variants, const ProgressListener& progress)
-      : settings_(settings), workshop_(workshop), progress_(progress), cases_(settings, variants),
+  Check(const CheckSettings& settings, Workshop& workshop, const std::vector<Variant>& variants,
+        const ProgressListener& progress)
+      : settings_(settings),
+        workshop_(workshop),
+        progress_(progress),
+        cases_(settings, variants),
         executor_(workshop.cores(), workshop.gpus(), most_jobs_per_gpu(settings)),
         portions_(portions_of(settings, variants)) {
     for (const Portion& portion : portions_) total_steps_ += steps_of(portion);
@@ -41,11 +49,13 @@ class Check {
 
   void run(Report& report) {
     std::vector<std::vector<Row>> rows(portions_.size());
-    parallel_for(portions_.size(), settings_.jobs, [&](std::size_t index) { rows[index] = check_portion(portions_[index]); });
+    parallel_for(portions_.size(), settings_.jobs,
+                 [&](std::size_t index) { rows[index] = check_portion(portions_[index]); });
     for (std::size_t index = 0; index < portions_.size(); ++index) {
       report.results.insert(report.results.end(), rows[index].begin(), rows[index].end());
       const Variant& variant = *portions_[index].variant;
-      if (index == 0 || portions_[index - 1].variant != &variant) report.variants.push_back(record_of(settings_, variant));
+      if (index == 0 || portions_[index - 1].variant != &variant)
+        report.variants.push_back(record_of(settings_, variant));
     }
     cases_.describe(report);
     note_smaller_batches(report);
@@ -64,7 +74,8 @@ class Check {
       for (Runner& runner : runners) runner.problem = kStoppedEarly;
     }
     std::atomic<std::size_t> built = 0;
-    Cells cells(variant, *portion.source, runners, portion.capabilities, settings_.options.capabilities.has_value());
+    Cells cells(variant, *portion.source, runners, portion.capabilities,
+                settings_.options.capabilities.has_value());
     cells.build(settings_.jobs, [&] {
       ++built;
       progress_(++done_steps_, total_steps_, variant.name);
@@ -76,7 +87,9 @@ class Check {
     parallel_for(tables.size() * groups, settings_.jobs, [&](std::size_t index) {
       const Contract& contract = *variant.contracts[index / groups];
       const Cells::Group& group = cells.groups()[index % groups];
-      const auto run_once = [&](Assignment assignment) { return execute(job_for(variant, contract, *group.runner, std::move(assignment), false)); };
+      const auto run_once = [&](Assignment assignment) {
+        return execute(job_for(variant, contract, *group.runner, std::move(assignment), false));
+      };
       cells.run(group, run_once, tables[index / groups]);
     });
     add_debug_build(portion, tables);
@@ -93,11 +106,14 @@ class Check {
     return rows;
   }
 
-  Job job_for(const Variant& variant, const Contract& contract, const Runner& runner, Assignment assignment, bool is_debug_build) {
+  Job job_for(const Variant& variant, const Contract& contract, const Runner& runner,
+              Assignment assignment, bool is_debug_build) {
     CaseRequest request{.target = is_debug_build ? Target::emulator_debug_build : Target::emulator};
     if (runner.backend == Backend::gpu) {
       request.target = Target::gpu;
-      request.gpu_threads = std::uint64_t{limits_of(runner.gpu.capability).threads_per_multiprocessor} * runner.gpu.multiprocessors;
+      request.gpu_threads =
+          std::uint64_t{limits_of(runner.gpu.capability).threads_per_multiprocessor} *
+          runner.gpu.multiprocessors;
       request.gpu_free_bytes = executor_.share_of_memory(runner.gpu.ordinal);
     }
     assignment.symbol = "assay_" + contract.name;
@@ -140,10 +156,12 @@ class Check {
     }
   }
 
-  JobResult run_debug_build(const Portion& portion, const Contract& contract, Capability capability) {
+  JobResult run_debug_build(const Portion& portion, const Contract& contract,
+                            Capability capability) {
     try {
       const Build build = portion.source->build(capability.code, true);
-      const Job job = job_for(*portion.variant, contract, {}, assignment_for(build, {}, {capability}), true);
+      const Job job =
+          job_for(*portion.variant, contract, {}, assignment_for(build, {}, {capability}), true);
       return job.cases.empty() ? JobResult() : execute(job);
     } catch (const BuildError& error) {
       return {.cannot_run = build_finding(error.what()).topic};
@@ -153,23 +171,30 @@ class Check {
   }
 
   void note_failures(const std::vector<Row>& rows) {
-    if (std::any_of(rows.begin(), rows.end(), [](const Row& row) { return row.verdict == Verdict::fail; })) has_failed_ = true;
+    if (std::any_of(rows.begin(), rows.end(),
+                    [](const Row& row) { return row.verdict == Verdict::fail; }))
+      has_failed_ = true;
   }
 
   void note_smaller_batches(Report& report) const {
     for (const GpuRecord& gpu : workshop_.gpus()) {
       if (gpu.free_bytes >= kFullBatchBytes) continue;
-      report.notes.push_back(fmt::format("{} has only {} MiB free, so the largest batches are smaller than usual", gpu.name, gpu.free_bytes >> 20));
+      report.notes.push_back(
+          fmt::format("{} has only {} MiB free, so the largest batches are smaller than usual",
+                      gpu.name, gpu.free_bytes >> 20));
     }
   }
 
   Words command_for(const Portion& portion, const Row& row) const {
     const Variant& variant = *portion.variant;
     const std::string file = variant.file;
-    Words words = Words{"check", file.starts_with('-') ? "./" + file : file} + options_for_row(settings_, variant, *portion.source, row);
+    Words words = Words{"check", file.starts_with('-') ? "./" + file : file} +
+                  options_for_row(settings_, variant, *portion.source, row);
     if (variant.contracts.size() > 1) words = words + Words{"--filter", row.algorithm};
-    if (settings_.depth != Depth::standard) words = words + Words{"--depth", std::string(name_of(settings_.depth))};
-    for (const std::string& vectors : settings_.vector_files) words = words + Words{"--vectors", vectors};
+    if (settings_.depth != Depth::standard)
+      words = words + Words{"--depth", std::string(name_of(settings_.depth))};
+    for (const std::string& vectors : settings_.vector_files)
+      words = words + Words{"--vectors", vectors};
     return words;
   }
 

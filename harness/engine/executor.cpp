@@ -6,9 +6,11 @@
 
 namespace assay {
 
-Executor::Executor(Slots& cores, const std::vector<GpuRecord>& gpus, unsigned most_per_gpu) : cores_(cores) {
+Executor::Executor(Slots& cores, const std::vector<GpuRecord>& gpus, unsigned most_per_gpu)
+    : cores_(cores) {
   for (const GpuRecord& gpu : gpus) {
-    const auto sharers = std::clamp<std::uint64_t>(gpu.free_bytes / kFullBatchBytes, 1, most_per_gpu);
+    const auto sharers =
+        std::clamp<std::uint64_t>(gpu.free_bytes / kFullBatchBytes, 1, most_per_gpu);
     gpus_[gpu.ordinal] = {std::make_unique<Slots>(sharers), gpu.free_bytes / sharers};
   }
 }

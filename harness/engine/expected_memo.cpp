@@ -5,16 +5,19 @@
 
 namespace assay {
 
-ASSAY_MEMBERS(Case, purpose, sizes, seed, fill, pool, inputs, expected, sample_blocks)
+ASSAY_MEMBERS(Case, purpose, sizes, seed, fill, pool, inputs, expected, sample_blocks,
+              item_purposes)
 ASSAY_MEMBERS(SearchRules, target_bits, max_results)
 
 std::string digest_of_case(const Case& test_case) {
   Case unnamed = test_case;
   unnamed.purpose.clear();
+  unnamed.item_purposes.clear();
   return digest_of(pack(unnamed));
 }
 
-std::shared_ptr<const Expected> ExpectedMemo::get(const Contract& contract, const Case& test_case, const SearchRules& rules, unsigned threads) {
+std::shared_ptr<const Expected> ExpectedMemo::get(const Contract& contract, const Case& test_case,
+                                                  const SearchRules& rules, unsigned threads) {
   // Answers are large only where they are cheap to compute again.
   constexpr std::uint64_t kLargestKept = 4 << 20, kMostKept = 128 << 20;
   const std::string key = digest_of_case(test_case) + pack(rules);
@@ -24,7 +27,8 @@ std::shared_ptr<const Expected> ExpectedMemo::get(const Contract& contract, cons
 
   const std::lock_guard lock(entry.mutex);
   if (auto known = entry.in_use.lock()) return known;
-  const std::shared_ptr<const Expected> expected(new Expected(expected_outputs(contract, test_case, rules, threads)));
+  const std::shared_ptr<const Expected> expected(
+      new Expected(expected_outputs(contract, test_case, rules, threads)));
   entry.in_use = expected;
   std::uint64_t bytes = 0;
   for (const Bytes& output : expected->outputs) bytes += output.size();

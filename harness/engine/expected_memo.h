@@ -12,7 +12,8 @@ namespace assay {
 // The reference's answers, computed once for all the variants and capabilities that share a case.
 class ExpectedMemo {
  public:
-  std::shared_ptr<const Expected> get(const Contract& contract, const Case& test_case, const SearchRules& rules, unsigned threads);
+  std::shared_ptr<const Expected> get(const Contract& contract, const Case& test_case,
+                                      const SearchRules& rules, unsigned threads);
 
  private:
   struct Entry {

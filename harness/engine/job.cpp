@@ -5,7 +5,8 @@
 namespace assay {
 
 bool has_error(const std::vector<Finding>& findings) {
-  return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.severity == Severity::error; });
+  return std::any_of(findings.begin(), findings.end(),
+                     [](const Finding& finding) { return finding.severity == Severity::error; });
 }
 
 void accept(const std::set<Kind>& accepted, std::vector<Finding>& findings) {

@@ -27,8 +27,8 @@ struct Job {
 struct JobResult {
   // The first of the assignment's, and those of the rest for which the run would be the same.
   std::vector<Capability> capabilities;
-  std::vector<Finding> findings;  // folded; each names the first case that showed it
-  std::uint64_t cases = 0;        // how many ran
+  std::vector<Finding> findings;             // folded; each names the first case that showed it
+  std::uint64_t cases = 0;                   // how many ran
   std::optional<std::size_t> first_failure;  // in Job::cases
   std::string cannot_run;                    // why some case was not judged
   std::string waived;                        // why a program said that it does not apply

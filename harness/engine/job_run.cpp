@@ -18,19 +18,25 @@ constexpr int kMostDeaths = 3;
 constexpr std::size_t kMostPrintedBytes = 2000;
 
 bool has_kind(const std::vector<Finding>& findings, Kind kind) {
-  return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) { return finding.kind == kind; });
+  return std::any_of(findings.begin(), findings.end(),
+                     [&](const Finding& finding) { return finding.kind == kind; });
 }
 
 std::uint64_t output_bytes(const Call& call) {
   std::uint64_t bytes = 0;
-  for (const CallArgument& argument : call.arguments) bytes += argument.role == Role::output ? argument.value : 0;
+  for (const CallArgument& argument : call.arguments)
+    bytes += argument.role == Role::output ? argument.value : 0;
   return bytes;
 }
 
 class JobRun {
  public:
   JobRun(const Job& job, std::unique_ptr<Worker>& worker, ExpectedMemo& expected, unsigned threads)
-      : job_(job), worker_(worker), expected_(expected), threads_(threads), on_gpu_(job.assignment.backend == Backend::gpu) {
+      : job_(job),
+        worker_(worker),
+        expected_(expected),
+        threads_(threads),
+        on_gpu_(job.assignment.backend == Backend::gpu) {
     result_.capabilities = job.assignment.capabilities;
   }
 
@@ -51,25 +57,32 @@ class JobRun {
     if (job_.timeout_seconds) return {*job_.timeout_seconds};
     if (!on_gpu_) return {.seconds = 600, .stalled_seconds = 20};
     // Allows for a kernel that uses one warp of the card, and for others sharing it.
-    return {.seconds = 600, .stalled_seconds = 15 + cost / 2e9, .hang_advice = "If the kernel is only slow, --timeout allows more."};
+    return {.seconds = 600,
+            .stalled_seconds = 15 + cost / 2e9,
+            .hang_advice = "If the kernel is only slow, --timeout allows more."};
   }
 
   Outcome ask(const Request& request, const Patience& patience) {
     printed_.clear();
-    Outcome outcome = worker_->ask(request, patience, [&](const std::string& out, const std::string& err) {
-      printed_ += out + err;
-      printed_.erase(0, printed_.size() - std::min(printed_.size(), kMostPrintedBytes));
-    });
+    Outcome outcome =
+        worker_->ask(request, patience, [&](const std::string& out, const std::string& err) {
+          printed_ += out + err;
+          printed_.erase(0, printed_.size() - std::min(printed_.size(), kMostPrintedBytes));
+        });
     result_.capabilities = worker_->covered_capabilities();
     if (!outcome.worker_ends) return outcome;
-    if (result_.cannot_run.empty()) result_.cannot_run = outcome.cannot_run.empty() ? "a case did not run to its end" : outcome.cannot_run;
-    has_stopped_ = ++deaths_ == kMostDeaths || !outcome.cannot_run.empty() || has_kind(outcome.findings, Kind::hang);
+    if (result_.cannot_run.empty())
+      result_.cannot_run =
+          outcome.cannot_run.empty() ? "a case did not run to its end" : outcome.cannot_run;
+    has_stopped_ = ++deaths_ == kMostDeaths || !outcome.cannot_run.empty() ||
+                   has_kind(outcome.findings, Kind::hang);
     return outcome;
   }
 
   bool load() {
     if (!worker_ || worker_->has_ended()) worker_ = std::make_unique<Worker>();
-    Request request{.action = Request::Action::load, .assignment = job_.assignment, .seed = job_.seed};
+    Request request{
+        .action = Request::Action::load, .assignment = job_.assignment, .seed = job_.seed};
     request.assignment.capabilities = result_.capabilities;
     Outcome outcome = ask(request, {std::max(60.0, job_.timeout_seconds.value_or(0))});
     record(std::move(outcome.findings), {});
@@ -82,7 +95,9 @@ class JobRun {
   // The poison and the schedule follow from the case alone, so that it repeats wherever it stands.
   Request request_for(const Case& test_case) const {
     const std::uint64_t mark = std::stoull(digest_of_case(test_case).substr(0, 15), nullptr, 16);
-    Request request{.call = make_call(*job_.contract, test_case), .poison = kPoisons[mark % 2], .seed = derive_seed(job_.seed, mark)};
+    Request request{.call = make_call(*job_.contract, test_case),
+                    .poison = kPoisons[mark % 2],
+                    .seed = derive_seed(job_.seed, mark)};
     // Warp instructions. A plain kernel needs `cost` of them if one thread does everything.
     const double budget = 5e7 + (job_.is_debug_build ? 200 : 30) * request.call.cost;
     request.hang_budget = static_cast<std::uint64_t>(std::min(budget, 1e18));
@@ -93,10 +108,12 @@ class JobRun {
     constexpr std::uint64_t kLargestRunTwice = 1 << 20;
     const Case& test_case = job_.cases[index];
     Request request = request_for(test_case);
-    if (index + 1 == job_.cases.size() && !log_.has_error()) request.timed_repeats = job_.timed_repeats;
+    if (index + 1 == job_.cases.size() && !log_.has_error())
+      request.timed_repeats = job_.timed_repeats;
     const bool passed = call(test_case, request);
     // The emulator knows which bytes were written. On a GPU only a second poison shows it.
-    if (passed && on_gpu_ && request.timed_repeats == 0 && output_bytes(request.call) <= kLargestRunTwice) {
+    if (passed && on_gpu_ && request.timed_repeats == 0 &&
+        output_bytes(request.call) <= kLargestRunTwice) {
       request.poison = request.poison == kPoisons[0] ? kPoisons[1] : kPoisons[0];
       call(test_case, request);
     }
@@ -110,7 +127,9 @@ class JobRun {
     live_allocations_ = outcome.live_allocations;
     if (!outcome.seconds.empty()) result_.seconds = outcome.seconds;
     const bool passed = !outcome.worker_ends && !has_error(outcome.findings);
-    record(std::move(outcome.findings), fmt::format("In the case {} ({})", describe(*job_.contract, test_case.sizes), test_case.purpose));
+    record(std::move(outcome.findings),
+           fmt::format("In the case {} ({})", describe(*job_.contract, test_case.sizes),
+                       test_case.purpose));
     return passed;
   }
 
@@ -124,10 +143,12 @@ class JobRun {
 
   void judge(const Case& test_case, std::uint8_t poison, Outcome& outcome) {
     const auto expected = expected_.get(*job_.contract, test_case, job_.search, threads_);
-    std::vector<Finding> wrong = compare_outputs(*job_.contract, test_case, *expected, outcome.outputs, job_.search, poison);
+    std::vector<Finding> wrong =
+        compare_outputs(*job_.contract, test_case, *expected, outcome.outputs, job_.search, poison);
     if (!wrong.empty()) add_likely_causes(std::move(outcome.undefined_copies), outcome.findings);
     for (UndefinedOutput& undefined : outcome.undefined_outputs) {
-      if (undefined.offset < compared_bytes(outcome.outputs[undefined.output]) && !has_kind(wrong, undefined.finding.kind)) {
+      if (undefined.offset < compared_bytes(outcome.outputs[undefined.output]) &&
+          !has_kind(wrong, undefined.finding.kind)) {
         outcome.findings.push_back(std::move(undefined.finding));
       }
     }
@@ -151,10 +172,14 @@ class JobRun {
   void record(std::vector<Finding> findings, const std::string& context) {
     accept(job_.accepted, findings);
     if (!findings.empty() && !trim(printed_).empty()) {
-      for (const std::string_view line : split(trim(printed_), '\n')) findings.back().details.push_back(fmt::format("printed: {}", line));
+      for (const std::string_view line : split(trim(printed_), '\n'))
+        findings.back().details.push_back(fmt::format("printed: {}", line));
     }
     for (Finding& finding : findings) {
-      if (!context.empty()) finding.details.push_back(context + (job_.is_debug_build ? ", built with -G" : ""));
+      // The comparison names the case itself.
+      if (!context.empty() && finding.picture.rows.empty()) finding.details.push_back(context);
+      if (job_.is_debug_build)
+        finding.details.emplace_back("Seen in a build with -G, whose optimiser hides nothing");
       log_.add(std::move(finding));
     }
   }
@@ -174,7 +199,8 @@ class JobRun {
 
 }  // namespace
 
-JobResult run_job(const Job& job, std::unique_ptr<Worker>& worker, ExpectedMemo& expected, unsigned reference_threads) {
+JobResult run_job(const Job& job, std::unique_ptr<Worker>& worker, ExpectedMemo& expected,
+                  unsigned reference_threads) {
   return JobRun(job, worker, expected, reference_threads).run();
 }
 

@@ -51,7 +51,8 @@ std::span<const FileOption> file_option_table();
 // The absolute path of a file that can be read and compiled. Throws UsageError.
 std::filesystem::path source_file(const std::filesystem::path& path);
 
-void read_command_line_option(FileOptions& options, const FileOption& option, const std::string& value);
+void read_command_line_option(FileOptions& options, const FileOption& option,
+                              const std::string& value);
 
 // Reads the `// assay:` lines of a source. Throws UsageError, with the file and line.
 FileOptions read_comment_options(const std::filesystem::path& file, std::string_view source);

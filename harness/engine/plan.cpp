@@ -17,17 +17,20 @@ bool matches(const std::string& pattern, const std::string& name) {
 }
 
 bool matches_variant(const std::string& pattern, const Variant& variant) {
-  return matches(pattern, variant.name) || matches(pattern, variant.name.substr(0, variant.name.rfind('[')));
+  return matches(pattern, variant.name) ||
+         matches(pattern, variant.name.substr(0, variant.name.rfind('[')));
 }
 
 // Saves preprocessing files that no filter can match. An algorithm's name has no slash.
 bool may_match(const std::vector<std::string>& filters, const Variant& variant) {
-  return filters.empty() || std::any_of(filters.begin(), filters.end(), [&](const std::string& pattern) {
+  return filters.empty() ||
+         std::any_of(filters.begin(), filters.end(), [&](const std::string& pattern) {
            return pattern.find('/') == std::string::npos || matches_variant(pattern, variant);
          });
 }
 
-void apply_filters(const std::vector<std::string>& filters, std::vector<Variant>& variants, Report& report) {
+void apply_filters(const std::vector<std::string>& filters, std::vector<Variant>& variants,
+                   Report& report) {
   if (filters.empty()) return;
   std::set<std::string> unused(filters.begin(), filters.end());
   for (Variant& variant : variants) {
@@ -41,25 +44,35 @@ void apply_filters(const std::vector<std::string>& filters, std::vector<Variant>
       return !is_wanted;
     });
   }
-  for (const std::string& pattern : unused) report.unmet.push_back(fmt::format("--filter {} matches no variant and no algorithm", pattern));
+  for (const std::string& pattern : unused)
+    report.unmet.push_back(fmt::format("--filter {} matches no variant and no algorithm", pattern));
 }
 
 }  // namespace
 
-std::vector<Variant> choose_variants(const CheckSettings& settings, Workshop& workshop, Report& report) {
+std::vector<Variant> choose_variants(const CheckSettings& settings, Workshop& workshop,
+                                     Report& report) {
   std::vector<Variant> variants = list_variants(settings.paths, settings.options);
-  std::erase_if(variants, [&](const Variant& variant) { return !may_match(settings.filters, variant); });
+  std::erase_if(variants,
+                [&](const Variant& variant) { return !may_match(settings.filters, variant); });
   for (Variant& variant : variants) attach_compilers(variant, workshop.compilers());
   std::vector<std::string> notes(variants.size());
-  parallel_for(variants.size(), settings.jobs, [&](std::size_t index) { find_contracts(variants[index], notes[index]); });
-  std::copy_if(notes.begin(), notes.end(), std::back_inserter(report.notes), [](const std::string& note) { return !note.empty(); });
+  parallel_for(variants.size(), settings.jobs,
+               [&](std::size_t index) { find_contracts(variants[index], notes[index]); });
+  std::copy_if(notes.begin(), notes.end(), std::back_inserter(report.notes),
+               [](const std::string& note) { return !note.empty(); });
 
   apply_filters(settings.filters, variants, report);
   std::erase_if(variants, [](const Variant& variant) { return variant.contracts.empty(); });
   if (!settings.filters.empty()) return variants;
   for (const std::string& path : settings.paths) {
-    const auto is_below = [&](const Variant& variant) { return source_file(variant.file).string().starts_with(std::filesystem::canonical(path) / ""); };
-    if (std::filesystem::is_directory(path) && std::none_of(variants.begin(), variants.end(), is_below)) {
+    const auto is_below = [&](const Variant& variant) {
+      return source_file(variant.file)
+          .string()
+          .starts_with((std::filesystem::canonical(path) / "").string());
+    };
+    if (std::filesystem::is_directory(path) &&
+        std::none_of(variants.begin(), variants.end(), is_below)) {
       report.unmet.push_back(fmt::format("no .cu file in {} has an entry point", path));
     }
   }
@@ -68,10 +81,14 @@ std::vector<Variant> choose_variants(const CheckSettings& settings, Workshop& wo
 
 std::vector<Capability> capabilities_for(const CheckSettings& settings, const Variant& variant) {
   if (settings.options.capabilities) return *settings.options.capabilities;
-  const std::vector<Capability> files_own = variant.options.capabilities.value_or(std::vector<Capability>());
-  const std::vector<Capability> usual = parse_capabilities(settings.depth == Depth::quick ? "30,61,90,120" : "20..");
+  const std::vector<Capability> files_own =
+      variant.options.capabilities.value_or(std::vector<Capability>());
+  const std::vector<Capability> usual =
+      parse_capabilities(settings.depth == Depth::quick ? "30,61,90,120" : "20..");
   std::set<Capability> chosen(usual.begin(), usual.end());
-  const auto applies = [&](Capability capability) { return file_allows(variant.options, capability); };
+  const auto applies = [&](Capability capability) {
+    return file_allows(variant.options, capability);
+  };
   if (settings.depth != Depth::quick) chosen.insert(files_own.begin(), files_own.end());
   if (std::none_of(chosen.begin(), chosen.end(), applies)) chosen.insert(files_own.back());
   return {chosen.begin(), chosen.end()};
@@ -79,18 +96,22 @@ std::vector<Capability> capabilities_for(const CheckSettings& settings, const Va
 
 // Whole variants are dealt out in turn, since their capabilities share work. Those left over from
 // the last full round are cut up by capability.
-std::vector<Portion> portions_of(const CheckSettings& settings, const std::vector<Variant>& variants) {
+std::vector<Portion> portions_of(const CheckSettings& settings,
+                                 const std::vector<Variant>& variants) {
   std::vector<Portion> portions;
   for (const Variant& variant : variants) {
-    for (const auto& source : variant.builds) portions.push_back({&variant, source.get(), capabilities_for(settings, variant)});
+    for (const auto& source : variant.builds)
+      portions.push_back({&variant, source.get(), capabilities_for(settings, variant)});
   }
   const std::size_t shards = settings.shard.count, ours = settings.shard.index - 1;
   const std::size_t dealt = portions.size() / shards * shards;
   std::size_t cells_left = 0, cell = 0;
-  for (std::size_t i = dealt; i < portions.size(); ++i) cells_left += portions[i].capabilities.size();
+  for (std::size_t i = dealt; i < portions.size(); ++i)
+    cells_left += portions[i].capabilities.size();
   for (std::size_t i = 0; i < portions.size(); ++i) {
     for (const Capability capability : std::exchange(portions[i].capabilities, {})) {
-      if ((i < dealt ? i % shards : cell++ * shards / cells_left) == ours) portions[i].capabilities.push_back(capability);
+      if ((i < dealt ? i % shards : cell++ * shards / cells_left) == ours)
+        portions[i].capabilities.push_back(capability);
     }
   }
   std::erase_if(portions, [](const Portion& portion) { return portion.capabilities.empty(); });
@@ -98,11 +119,13 @@ std::vector<Portion> portions_of(const CheckSettings& settings, const std::vecto
 }
 
 std::string digest_of_plan(const CheckSettings& settings, const std::vector<Variant>& variants) {
-  Words parts = settings.nvcc_flags + Words{std::to_string(settings.seed), std::string(name_of(settings.depth)),
-                                            std::string(settings.backend ? name_of(*settings.backend) : "auto")};
+  Words parts = settings.nvcc_flags +
+                Words{std::to_string(settings.seed), std::string(name_of(settings.depth)),
+                      std::string(settings.backend ? name_of(*settings.backend) : "auto")};
   for (const std::string& file : settings.vector_files) parts.push_back(digest_of_file(file));
   for (const Variant& variant : variants) {
-    parts = parts + Words{variant.name, digest_of_file(variant.file), describe(capabilities_for(settings, variant))};
+    parts = parts + Words{variant.name, digest_of_file(variant.file),
+                          describe(capabilities_for(settings, variant))};
     for (const Contract* contract : variant.contracts) parts.push_back(contract->name);
     for (const auto& source : variant.builds) parts.push_back(source->toolkit().version);
     // Paths may differ between the machines.

@@ -22,12 +22,14 @@ std::optional<std::regex> compiled_pattern(const std::optional<std::string>& pat
   if (!pattern) return std::nullopt;
   auto flags = std::regex::ECMAScript | std::regex::multiline;
 #ifdef __GLIBCXX__
-  flags |= std::regex_constants::__polynomial;  // the default matcher overflows the stack on long lines
+  flags |=
+      std::regex_constants::__polynomial;  // the default matcher overflows the stack on long lines
 #endif
   try {
     return std::regex(*pattern, flags);
   } catch (const std::regex_error& error) {
-    throw UsageError(fmt::format("--expect-output: '{}' is not a regular expression: {}", *pattern, error.what()));
+    throw UsageError(fmt::format("--expect-output: '{}' is not a regular expression: {}", *pattern,
+                                 error.what()));
   }
 }
 
@@ -39,7 +41,8 @@ struct Performance {
 };
 
 // Whether a line that two equal runs agree on is different in a third.
-bool differs_in_steady_lines(const std::string& first, const std::string& again, const std::string& other) {
+bool differs_in_steady_lines(const std::string& first, const std::string& again,
+                             const std::string& other) {
   const auto a = split(first, '\n'), b = split(again, '\n'), c = split(other, '\n');
   if (a.size() != b.size()) return false;
   if (a.size() != c.size()) return true;
@@ -50,21 +53,28 @@ bool differs_in_steady_lines(const std::string& first, const std::string& again,
     return kept;
   };
   for (std::size_t i = 0; i < a.size(); ++i) {
-    if (a[i] == b[i] && (first == again ? a[i] != c[i] : without_digits(a[i]) != without_digits(c[i]))) return true;
+    if (a[i] == b[i] &&
+        (first == again ? a[i] != c[i] : without_digits(a[i]) != without_digits(c[i])))
+      return true;
   }
   return false;
 }
 
 class ProgramCheck {
  public:
-  explicit ProgramCheck(const ProgramSettings& settings) : settings_(settings), pattern_(compiled_pattern(settings.expected_output)) {}
+  explicit ProgramCheck(const ProgramSettings& settings)
+      : settings_(settings), pattern_(compiled_pattern(settings.expected_output)) {}
 
-  void check(const Variant& variant, BuildSource& source, const Workshop& workshop, Report& report) {
-    Cells cells(variant, source, workshop.runners(), capabilities_for(variant, workshop), settings_.options.capabilities.has_value());
+  void check(const Variant& variant, BuildSource& source, const Workshop& workshop,
+             Report& report) {
+    Cells cells(variant, source, workshop.runners(), capabilities_for(variant, workshop),
+                settings_.options.capabilities.has_value());
     cells.build(settings_.jobs, [] {});
     std::vector<Row> rows = cells.rows();
     for (const Cells::Group& group : cells.groups()) {
-      cells.run(group, [&](Assignment assignment) { return judge(variant, std::move(assignment)); }, rows);
+      cells.run(
+          group, [&](Assignment assignment) { return judge(variant, std::move(assignment)); },
+          rows);
     }
     for (Row& row : rows) {
       row.algorithm = "program";
@@ -78,7 +88,8 @@ class ProgramCheck {
     if (settings_.options.capabilities) return *settings_.options.capabilities;
     const std::vector<GpuRecord> gpus = workshop.gpus();
     const int usual = gpus.empty() ? 90 : gpus.front().capability;
-    return {file_allows(variant.options, {usual, usual}) ? Capability{usual, usual} : variant.options.capabilities->back()};
+    return {file_allows(variant.options, {usual, usual}) ? Capability{usual, usual}
+                                                         : variant.options.capabilities->back()};
   }
 
   Performance perform(const Variant& variant, const Assignment& assignment, std::uint8_t poison) {
@@ -95,12 +106,22 @@ class ProgramCheck {
     };
     const ReplayedInput input(input_);
     Worker worker(input.descriptor());
-    const Patience patience{settings_.timeout_seconds.value_or(600), {}, "If the program is only slow, --timeout allows more."};
-    const Outcome loaded = worker.ask({.action = Request::Action::load, .assignment = assignment, .poison = poison, .seed = settings_.seed}, {std::max(patience.seconds, 60.0)}, listen);
+    const Patience patience{settings_.timeout_seconds.value_or(600),
+                            {},
+                            "If the program is only slow, --timeout allows more."};
+    const Outcome loaded = worker.ask({.action = Request::Action::load,
+                                       .assignment = assignment,
+                                       .poison = poison,
+                                       .seed = settings_.seed},
+                                      {std::max(patience.seconds, 60.0)}, listen);
     run.outcome = loaded;
     if (!loaded.worker_ends) {
-      run.outcome = worker.ask({.action = Request::Action::run_program, .program_arguments = Words{variant.file.stem()} + settings_.arguments}, patience, listen);
-      run.outcome.findings.insert(run.outcome.findings.begin(), loaded.findings.begin(), loaded.findings.end());
+      run.outcome =
+          worker.ask({.action = Request::Action::run_program,
+                      .program_arguments = Words{variant.file.stem()} + settings_.arguments},
+                     patience, listen);
+      run.outcome.findings.insert(run.outcome.findings.begin(), loaded.findings.begin(),
+                                  loaded.findings.end());
     }
     run.capabilities = worker.covered_capabilities();
     if (run.was_shown && !run.out.empty() && run.out.back() != '\n') std::fputc('\n', stdout);
@@ -108,34 +129,48 @@ class ProgramCheck {
   }
 
   std::optional<Finding> own_verdict(const Performance& run) const {
-    Finding finding{.kind = Kind::exit_status, .message = fmt::format("the program exited with status {}", *run.outcome.exit_status)};
+    Finding finding{
+        .kind = Kind::exit_status,
+        .message = fmt::format("the program exited with status {}", *run.outcome.exit_status)};
     if (run.outcome.exit_status == 0) {
-      if (!pattern_ || std::regex_search(run.out, *pattern_) || std::regex_search(run.err, *pattern_)) return std::nullopt;
-      finding = {.kind = Kind::mismatch, .message = fmt::format("the program printed nothing that matches '{}'", *settings_.expected_output)};
+      if (!pattern_ || std::regex_search(run.out, *pattern_) ||
+          std::regex_search(run.err, *pattern_))
+        return std::nullopt;
+      finding = {.kind = Kind::mismatch,
+                 .message = fmt::format("the program printed nothing that matches '{}'",
+                                        *settings_.expected_output)};
     }
     const std::string printed = run.out + run.err;
     const std::vector<std::string_view> lines = split(trim(printed), '\n');
-    for (std::size_t i = lines.size() - std::min<std::size_t>(lines.size(), 10); !run.was_shown && i < lines.size(); ++i) {
-      if (!lines[i].empty()) finding.details.push_back(fmt::format("printed: {}", lines[i].substr(0, 500)));
+    for (std::size_t i = lines.size() - std::min<std::size_t>(lines.size(), 10);
+         !run.was_shown && i < lines.size(); ++i) {
+      if (!lines[i].empty())
+        finding.details.push_back(fmt::format("printed: {}", lines[i].substr(0, 500)));
     }
     return finding;
   }
 
   // Copying undefined bytes, such as padding, is harmless. Other contents show if they matter.
-  bool relies_on_undefined(const Variant& variant, const Assignment& assignment, const Performance& first) {
+  bool relies_on_undefined(const Variant& variant, const Assignment& assignment,
+                           const Performance& first) {
     const Performance other = perform(variant, assignment, kOtherPoison);
-    if (other.outcome.exit_status == first.outcome.exit_status && other.out == first.out) return false;
+    if (other.outcome.exit_status == first.outcome.exit_status && other.out == first.out)
+      return false;
     const Performance again = perform(variant, assignment, kUsualPoison);
     if (again.outcome.exit_status != first.outcome.exit_status) return false;
     if (other.outcome.exit_status != first.outcome.exit_status) return true;
-    return differs_in_steady_lines(first.out, again.out, other.out) && perform(variant, assignment, kOtherPoison).out != first.out;
+    return differs_in_steady_lines(first.out, again.out, other.out) &&
+           perform(variant, assignment, kOtherPoison).out != first.out;
   }
 
   JobResult judge(const Variant& variant, Assignment assignment) {
     assignment.symbol = "main";
     const Performance run = perform(variant, assignment, kUsualPoison);
     const Outcome& outcome = run.outcome;
-    JobResult result{.capabilities = run.capabilities, .findings = outcome.findings, .cases = 1, .cannot_run = outcome.cannot_run};
+    JobResult result{.capabilities = run.capabilities,
+                     .findings = outcome.findings,
+                     .cases = 1,
+                     .cannot_run = outcome.cannot_run};
     const std::vector<int>& skips = settings_.skip_statuses;
     if (!outcome.exit_status) {
       if (result.cannot_run.empty()) result.cannot_run = "the program did not run to its end";
@@ -144,7 +179,8 @@ class ProgramCheck {
     } else if (const std::optional<Finding> failure = own_verdict(run)) {
       add_likely_causes(outcome.undefined_copies, result.findings);
       result.findings.push_back(*failure);
-    } else if (!outcome.undefined_copies.empty() && !has_error(outcome.findings) && relies_on_undefined(variant, assignment, run)) {
+    } else if (!outcome.undefined_copies.empty() && !has_error(outcome.findings) &&
+               relies_on_undefined(variant, assignment, run)) {
       for (Finding copy : outcome.undefined_copies) {
         copy.details.emplace_back("The program's output or status changes with those bytes.");
         result.findings.push_back(std::move(copy));
@@ -155,9 +191,11 @@ class ProgramCheck {
   }
 
   Words command_for(const Variant& variant, const BuildSource& source, const Row& row) const {
-    Words words = Words{"run"} + settings_.sources + options_for_row(settings_, variant, source, row);
+    Words words =
+        Words{"run"} + settings_.sources + options_for_row(settings_, variant, source, row);
     if (settings_.expected_output) words.push_back("--expect-output=" + *settings_.expected_output);
-    for (const int status : settings_.skip_statuses) words = words + Words{"--skip-exit", std::to_string(status)};
+    for (const int status : settings_.skip_statuses)
+      words = words + Words{"--skip-exit", std::to_string(status)};
     return settings_.arguments.empty() ? words : words + Words{"--"} + settings_.arguments;
   }
 

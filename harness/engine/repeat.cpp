@@ -22,20 +22,27 @@ std::string from_here(const std::string& text) {
   return shortened;
 }
 
-std::string short_path(const std::string& path) { return from_here(fs::path(path).lexically_normal()); }
+std::string short_path(const std::string& path) {
+  return from_here(fs::path(path).lexically_normal());
+}
 
 }  // namespace
 
-std::vector<std::string> options_for_row(const RunSettings& settings, const Variant& variant, const BuildSource& source, const Row& row) {
+std::vector<std::string> options_for_row(const RunSettings& settings, const Variant& variant,
+                                         const BuildSource& source, const Row& row) {
   Words words = {"--cc", to_string(row.capability), "--backend", std::string(name_of(row.backend))};
-  if (row.backend == Backend::gpu && !settings.devices.empty()) words = words + Words{"--device", settings.devices};
+  if (row.backend == Backend::gpu && !settings.devices.empty())
+    words = words + Words{"--device", settings.devices};
   for (const FileOptions::Given& given : settings.options.given) {
-    if (given.name != "--cc" && given.name != "--vary") words = words + Words{given.name, given.value};
+    if (given.name != "--cc" && given.name != "--vary")
+      words = words + Words{given.name, given.value};
   }
-  for (const Knob& knob : variant.options.knobs) words = words + Words{"--vary", knob.macro + "=" + knob.values[0]};
+  for (const Knob& knob : variant.options.knobs)
+    words = words + Words{"--vary", knob.macro + "=" + knob.values[0]};
   if (!settings.nvccs.empty()) words = words + Words{"--nvcc", source.toolkit().nvcc};
   for (const std::string& flag : settings.nvcc_flags) words.push_back("--nvcc-flag=" + flag);
-  if (settings.timeout_seconds) words = words + Words{"--timeout", fmt::format("{}", *settings.timeout_seconds)};
+  if (settings.timeout_seconds)
+    words = words + Words{"--timeout", fmt::format("{}", *settings.timeout_seconds)};
   return words + Words{"--seed", std::to_string(settings.seed)};
 }
 
@@ -52,12 +59,15 @@ void finish_findings(Row& row, const std::vector<std::string>& command) {
 
 VariantRecord record_of(const RunSettings& settings, const Variant& variant) {
   VariantRecord record{variant.name, variant.file, settings.nvcc_flags + flags_of(variant)};
-  for (const std::string& library : variant.options.libraries) record.flags.push_back("-l" + library);
+  for (const std::string& library : variant.options.libraries)
+    record.flags.push_back("-l" + library);
   for (const FileOptions::Given& given : variant.options.given) {
-    if (given.narrows) record.narrowings.push_back(fmt::format("{} {} ({})", given.name, given.value, given.origin));
+    if (given.narrows)
+      record.narrowings.push_back(fmt::format("{} {} ({})", given.name, given.value, given.origin));
   }
   for (const auto& source : variant.builds) {
-    for (const auto& [path, hash] : source->source_hashes()) record.source_hashes[short_path(path)] = hash;
+    for (const auto& [path, hash] : source->source_hashes())
+      record.source_hashes[short_path(path)] = hash;
   }
   return record;
 }

@@ -17,11 +17,13 @@ bool becomes_ready(int descriptor, short event) {
   return poll(&wanted, 1, 20) > 0;
 }
 
-void feed(const std::stop_token& stop, const Descriptor& pipe, ReplayedInput::Recording& recording) {
+void feed(const std::stop_token& stop, const Descriptor& pipe,
+          ReplayedInput::Recording& recording) {
   for (std::size_t sent = 0; !stop.stop_requested();) {
     if (sent < recording.bytes.size()) {
       if (!becomes_ready(pipe.get(), POLLOUT)) continue;
-      sent += std::max<ssize_t>(write(pipe.get(), recording.bytes.data() + sent, recording.bytes.size() - sent), 0);
+      sent += std::max<ssize_t>(
+          write(pipe.get(), recording.bytes.data() + sent, recording.bytes.size() - sent), 0);
     } else if (recording.is_whole) {
       return;
     } else if (becomes_ready(STDIN_FILENO, POLLIN)) {
@@ -40,7 +42,9 @@ ReplayedInput::ReplayedInput(Recording& recording) {
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw CannotRun("cannot make a pipe");
   readable_ = Descriptor(ends[0]);
   fcntl(ends[1], F_SETFL, O_NONBLOCK);
-  feeder_ = std::jthread([&recording, writable = ends[1]](const std::stop_token& stop) { feed(stop, Descriptor(writable), recording); });
+  feeder_ = std::jthread([&recording, writable = ends[1]](const std::stop_token& stop) {
+    feed(stop, Descriptor(writable), recording);
+  });
 }
 
 }  // namespace assay

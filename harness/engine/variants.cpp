@@ -33,9 +33,11 @@ void add_folder(const fs::path& folder, bool is_suite, std::vector<FoundFile>& f
       }
     }
   } catch (const fs::filesystem_error& error) {
-    throw UsageError(fmt::format("cannot read the folder {}: {}", folder.string(), error.code().message()));
+    throw UsageError(
+        fmt::format("cannot read the folder {}: {}", folder.string(), error.code().message()));
   }
-  for (const fs::path& path : found) files.push_back({without_extension(path.lexically_relative(folder)), path, true});
+  for (const fs::path& path : found)
+    files.push_back({without_extension(path.lexically_relative(folder)), path, true});
 }
 
 std::vector<FoundFile> find_files(const std::vector<std::string>& paths) {
@@ -50,7 +52,8 @@ std::vector<FoundFile> find_files(const std::vector<std::string>& paths) {
     }
   }
   std::set<fs::path> seen;
-  std::erase_if(files, [&](const FoundFile& file) { return !seen.insert(source_file(file.path)).second; });
+  std::erase_if(files,
+                [&](const FoundFile& file) { return !seen.insert(source_file(file.path)).second; });
   // Rows are known by name, so files that would share one go by their whole paths.
   std::multiset<std::string> names;
   for (const FoundFile& file : files) names.insert(file.name);
@@ -65,7 +68,8 @@ std::vector<std::vector<Knob>> settings_of(const std::vector<Knob>& knobs) {
   std::vector<std::vector<Knob>> settings = {{}};
   for (const Knob& knob : knobs) {
     if (settings.size() * knob.values.size() > kMostVariants) {
-      throw UsageError(fmt::format("--vary makes more than {} variants of one file", kMostVariants));
+      throw UsageError(
+          fmt::format("--vary makes more than {} variants of one file", kMostVariants));
     }
     for (const std::vector<Knob>& earlier : std::exchange(settings, {})) {
       for (const std::string& value : knob.values) {
@@ -82,15 +86,17 @@ std::string valid_entry_points(const std::string& near) {
   for (const Contract* contract : all_contracts()) {
     if (contract->has_entry_point) names.push_back("assay_" + contract->name);
   }
-  return fmt::format("The nearest valid name is {}. All of them: {}", nearest(near, names), fmt::join(names, ", "));
+  return fmt::format("The nearest valid name is {}. All of them: {}", nearest(near, names),
+                     fmt::join(names, ", "));
 }
 
 [[noreturn]] void refuse_entry_point(const Variant& variant, const std::string& algorithm) {
-  throw UsageError(fmt::format("{}: assay_{} is not an entry point. {}", variant.file.string(), algorithm,
-                               valid_entry_points("assay_" + algorithm)));
+  throw UsageError(fmt::format("{}: assay_{} is not an entry point. {}", variant.file.string(),
+                               algorithm, valid_entry_points("assay_" + algorithm)));
 }
 
-// The name of its last extern "C" function, or else the file's own: the best hint of what was meant.
+// The name of its last extern "C" function, or else the file's own: the best hint of what was
+// meant.
 std::string likely_intent(const Variant& variant) {
   const std::string source = read_file(variant.file);
   const std::size_t open = source.find('(', source.rfind("extern \"C\""));
@@ -101,7 +107,8 @@ std::string likely_intent(const Variant& variant) {
 
 // For a file that does not preprocess. Passing over a kernel by mistake would be a false pass.
 bool may_hide_entry_point(std::string_view source) {
-  return source.find("assay") != std::string_view::npos || source.find(".cu\"") != std::string_view::npos;
+  return source.find("assay") != std::string_view::npos ||
+         source.find(".cu\"") != std::string_view::npos;
 }
 
 // Names the rows of a file whose entry points cannot be read.
@@ -112,19 +119,24 @@ const Contract& unknown_algorithm() {
 
 }  // namespace
 
-std::vector<Variant> variants_of_file(const std::string& name, const fs::path& file, const FileOptions& command_line) {
+std::vector<Variant> variants_of_file(const std::string& name, const fs::path& file,
+                                      const FileOptions& command_line) {
   const FileOptions options = combined(read_comment_options(file, read_file(file)), command_line);
   std::vector<Variant> variants;
   for (const std::vector<Knob>& setting : settings_of(options.knobs)) {
     std::vector<std::string> shown;
     for (const Knob& knob : setting) shown.push_back(knob.macro + "=" + knob.values[0]);
-    variants.push_back({.name = shown.empty() ? name : fmt::format("{}[{}]", name, fmt::join(shown, ",")), .file = file, .options = options});
+    variants.push_back(
+        {.name = shown.empty() ? name : fmt::format("{}[{}]", name, fmt::join(shown, ",")),
+         .file = file,
+         .options = options});
     variants.back().options.knobs = setting;
   }
   return variants;
 }
 
-std::vector<Variant> list_variants(const std::vector<std::string>& paths, const FileOptions& command_line) {
+std::vector<Variant> list_variants(const std::vector<std::string>& paths,
+                                   const FileOptions& command_line) {
   std::vector<Variant> variants;
   for (const FoundFile& file : find_files(paths)) {
     for (Variant& variant : variants_of_file(file.name, file.path, command_line)) {
@@ -137,16 +149,19 @@ std::vector<Variant> list_variants(const std::vector<std::string>& paths, const 
 
 std::vector<std::string> flags_of(const Variant& variant) {
   std::vector<std::string> flags = variant.options.preprocessor_flags;
-  for (const Knob& knob : variant.options.knobs) flags.push_back(fmt::format("-D{}={}", knob.macro, knob.values[0]));
+  for (const Knob& knob : variant.options.knobs)
+    flags.push_back(fmt::format("-D{}={}", knob.macro, knob.values[0]));
   return flags;
 }
 
 void attach_compilers(Variant& variant, const std::vector<std::unique_ptr<Compiler>>& compilers) {
   Sources sources{{source_file(variant.file)}, flags_of(variant), variant.options.libraries};
   for (const fs::path& file : variant.options.sources) {
-    if (std::find(sources.files.begin(), sources.files.end(), file) == sources.files.end()) sources.files.push_back(file);
+    if (std::find(sources.files.begin(), sources.files.end(), file) == sources.files.end())
+      sources.files.push_back(file);
   }
-  for (const auto& compiler : compilers) variant.builds.push_back(std::make_shared<Compilation>(*compiler, sources));
+  for (const auto& compiler : compilers)
+    variant.builds.push_back(std::make_shared<Compilation>(*compiler, sources));
 }
 
 void find_contracts(Variant& variant, std::string& note) {
@@ -156,11 +171,15 @@ void find_contracts(Variant& variant, std::string& note) {
   } catch (const BuildError&) {
     // The build will fail in the same way, and give its rows the compiler's message.
     entries = find_entry_points(read_file(variant.file));
-    if (entries.empty() && (!variant.is_in_folder || may_hide_entry_point(read_file(variant.file)))) {
+    if (entries.empty() &&
+        (!variant.is_in_folder || may_hide_entry_point(read_file(variant.file)))) {
       variant.contracts = {&unknown_algorithm()};
       return;
     }
-    if (entries.empty()) note = fmt::format("{} was passed over: it does not compile by itself, and names no entry point", variant.file.string());
+    if (entries.empty())
+      note =
+          fmt::format("{} was passed over: it does not compile by itself, and names no entry point",
+                      variant.file.string());
   }
   for (const EntryPoint& entry : entries) {
     const Contract* contract = find_contract(entry.algorithm);
@@ -173,8 +192,9 @@ void find_contracts(Variant& variant, std::string& note) {
   if (!variant.contracts.empty()) return;
   if (!entries.empty()) refuse_entry_point(variant, entries.back().algorithm);
   if (variant.is_in_folder) return;
-  throw UsageError(fmt::format("{} has no entry point: an extern \"C\" function named assay_<algorithm>. {}",
-                               variant.file.string(), valid_entry_points(likely_intent(variant))));
+  throw UsageError(
+      fmt::format("{} has no entry point: an extern \"C\" function named assay_<algorithm>. {}",
+                  variant.file.string(), valid_entry_points(likely_intent(variant))));
 }
 
 }  // namespace assay

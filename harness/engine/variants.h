@@ -22,10 +22,12 @@ struct Variant {
 
 // The variants of these files and folders, or of the built-in suite if there are none, with no
 // contracts or builds yet. Throws UsageError.
-std::vector<Variant> list_variants(const std::vector<std::string>& paths, const FileOptions& command_line);
+std::vector<Variant> list_variants(const std::vector<std::string>& paths,
+                                   const FileOptions& command_line);
 
 // The variants of one file.
-std::vector<Variant> variants_of_file(const std::string& name, const std::filesystem::path& file, const FileOptions& command_line);
+std::vector<Variant> variants_of_file(const std::string& name, const std::filesystem::path& file,
+                                      const FileOptions& command_line);
 
 // Gives a variant its builds.
 void attach_compilers(Variant& variant, const std::vector<std::unique_ptr<Compiler>>& compilers);

@@ -18,7 +18,8 @@ std::set<int> parse_devices(const std::string& list) {
   std::set<int> ordinals;
   for (const std::string_view piece : split(list, ',')) {
     const std::optional<std::uint64_t> ordinal = parse_unsigned(trim(piece));
-    if (!ordinal || *ordinal > 1023) throw UsageError(fmt::format("--device: '{}' is neither a list such as 0,1 nor 'all'", list));
+    if (!ordinal || *ordinal > 1023)
+      throw UsageError(fmt::format("--device: '{}' is neither a list such as 0,1 nor 'all'", list));
     ordinals.insert(static_cast<int>(*ordinal));
   }
   return ordinals;
@@ -31,7 +32,8 @@ std::string_view name_of(Depth depth) {
   return kNames.at(static_cast<std::size_t>(depth));
 }
 
-Workshop::Workshop(const RunSettings& settings) : settings_(settings), cores_(settings.jobs), cache_(Cache::from_environment()) {
+Workshop::Workshop(const RunSettings& settings)
+    : settings_(settings), cores_(settings.jobs), cache_(Cache::from_environment()) {
   if (settings.backend == Backend::emulator && !settings.devices.empty()) {
     throw UsageError("--device chooses GPUs, and --backend emulator uses none");
   }
@@ -46,9 +48,11 @@ void Workshop::add_gpus() {
     present = find_gpus();
   } catch (const CannotRun& error) {
     if (settings_.backend == Backend::gpu || !settings_.devices.empty()) {
-      runners_.push_back({.backend = Backend::gpu, .problem = fmt::format("no GPU: {}", error.what())});
+      runners_.push_back(
+          {.backend = Backend::gpu, .problem = fmt::format("no GPU: {}", error.what())});
     } else if (std::error_code ignored; std::filesystem::exists("/dev/nvidiactl", ignored)) {
-      unused_gpu_ = fmt::format("This machine seems to have a GPU, but it was not used: {}", error.what());
+      unused_gpu_ =
+          fmt::format("This machine seems to have a GPU, but it was not used: {}", error.what());
     }
     return;
   }
@@ -58,8 +62,10 @@ void Workshop::add_gpus() {
   for (const std::size_t ordinal : ordinals) {
     runners_.push_back(ordinal < present.size()
                            ? Runner{Backend::gpu, present[ordinal]}
-                           : Runner{Backend::gpu, {.name = fmt::format("GPU {}", ordinal)},
-                                    fmt::format("there is no GPU {}: this machine has {}", ordinal, present.size())});
+                           : Runner{Backend::gpu,
+                                    {.name = fmt::format("GPU {}", ordinal)},
+                                    fmt::format("there is no GPU {}: this machine has {}", ordinal,
+                                                present.size())});
   }
 }
 
@@ -77,7 +83,8 @@ const std::vector<std::unique_ptr<Compiler>>& Workshop::compilers() {
     Toolkit toolkit = find_toolkit(nvcc, settings_.nvcc_flags);
     // Rows are known by the toolkit's version.
     for (const auto& earlier : compilers_) {
-      if (earlier->toolkit().version == toolkit.version) throw UsageError(fmt::format("--nvcc: two of them are CUDA {}", toolkit.version));
+      if (earlier->toolkit().version == toolkit.version)
+        throw UsageError(fmt::format("--nvcc: two of them are CUDA {}", toolkit.version));
     }
     compilers_.push_back(std::make_unique<Compiler>(std::move(toolkit), cache_, cores_));
   }
