@@ -11,6 +11,10 @@
 namespace assay::cli {
 namespace {
 
+std::vector<std::string> all_arguments;
+// What is left for CLI11, which would take the words after "--" for a command's own.
+std::size_t arguments_to_parse = 0;
+
 ExitStatus report_error(ExitStatus status, const std::string& message) {
   std::fflush(stdout);
   fmt::print(stderr, "assay: {}\n", printable(message));
@@ -118,7 +122,18 @@ void Command::positionals(const std::string& name, std::vector<std::string>& val
 
 Help Command::help() const { return help_of(*app_); }
 
+void Command::passes_on_rest(std::vector<std::string>& rest) {
+  const auto separator = std::find(all_arguments.begin(), all_arguments.end(), "--");
+  if (separator == all_arguments.end() || all_arguments.front() != app_->get_name()) return;
+  rest.assign(separator + 1, all_arguments.end());
+  arguments_to_parse = separator - all_arguments.begin();
+}
+
+const std::vector<std::string>& command_line() { return all_arguments; }
+
 ExitStatus run_program(int argc, char** argv, const std::function<void(Command)>& declare) {
+  all_arguments.assign(argv + 1, argv + argc);
+  arguments_to_parse = all_arguments.size();
   CLI::App app(
       "Checks CUDA kernels bit for bit on every compute capability, with a GPU or without.",
       "assay");
@@ -126,7 +141,7 @@ ExitStatus run_program(int argc, char** argv, const std::function<void(Command)>
   Command::Action action;
   try {
     declare(Command(app, action));
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(arguments_to_parse) + 1, argv);
     if (action) return action();
     fmt::print(stderr, "{}", app.help());
     return ExitStatus::usage;

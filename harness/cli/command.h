@@ -61,12 +61,18 @@ class Command {
   void positionals(const std::string& name, std::vector<std::string>& values,
                    const std::string& help, bool required);
 
+  // Whatever follows "--" is not ours to read.
+  void passes_on_rest(std::vector<std::string>& rest);
+
   Help help() const;
 
  private:
   CLI::App* app_;
   Action* chosen_;
 };
+
+// The arguments that the program was started with.
+const std::vector<std::string>& command_line();
 
 // Reads the command line, runs the command and reports its errors.
 ExitStatus run_program(int argc, char** argv, const std::function<void(Command)>& declare);

@@ -5,11 +5,14 @@
 // Each adds one command to the program, and lies in the file of that name.
 namespace assay::cli {
 
+void add_check(Command program);
 void add_completion(Command program);
+void add_devices(Command program);
 void add_hash(Command program);
 void add_list(Command program);
 void add_manual(Command program);
 void add_merge(Command program);
+void add_run(Command program);
 void add_vectors(Command program);
 
 }  // namespace assay::cli

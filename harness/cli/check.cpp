@@ -1,0 +1,61 @@
+#include "harness/engine/check.h"
+
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "harness/cli/commands.h"
+#include "harness/cli/progress.h"
+#include "harness/cli/run_options.h"
+#include "harness/model/text.h"
+
+namespace assay::cli {
+namespace {
+
+struct CheckArguments {
+  CheckSettings settings;
+  ReportOptions report;
+};
+
+Shard parse_shard(const std::string& text) {
+  const std::vector<std::string_view> parts = split(text, '/');
+  const std::uint64_t index = parse_unsigned(parts.front()).value_or(0),
+                      count = parse_unsigned(parts.back()).value_or(0);
+  if (parts.size() != 2 || index == 0 || index > count || count > 100'000) {
+    throw UsageError(fmt::format("'{}' is not I/N, with I from 1 to N", text));
+  }
+  return {static_cast<unsigned>(index), static_cast<unsigned>(count)};
+}
+
+ExitStatus run_check(const CheckArguments& arguments) {
+  return run_and_report(arguments.report, [&] {
+    Progress progress(arguments.report.quiet());
+    return check(arguments.settings,
+                 [&](std::size_t done, std::size_t total, const std::string& what) {
+                   progress.update(done, total, what);
+                 });
+  });
+}
+
+}  // namespace
+
+void add_check(Command program) {
+  const auto arguments = std::make_shared<CheckArguments>();
+  CheckSettings& settings = arguments->settings;
+  Command command =
+      program.subcommand("check", "Check kernels bit for bit on every compute capability");
+  declare_case_options(command, settings);
+  declare_run_options(command, settings);
+  command.option(
+      "--shard", "I/N",
+      [&settings](const std::string& text) { settings.shard = parse_shard(text); },
+      "Do the Ith of N equal parts, for assay merge to join");
+  command.flag("--fail-fast", settings.fails_fast, "Stop at the first failure");
+  arguments->report.declare(command);
+  command.examples({"assay check my_kernel.cu", "assay check my_kernel.cu --depth quick --cc 90",
+                    "assay check kernels/ --backend gpu --junit report.xml",
+                    "assay check --filter 'scan/*'"});
+  command.action([arguments] { return run_check(*arguments); });
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "harness/cli/commands.h"
+#include "harness/cli/run_options.h"
+#include "harness/engine/program.h"
+#include "harness/model/text.h"
+
+namespace assay::cli {
+namespace {
+
+struct RunArguments {
+  ProgramSettings settings;
+  ReportOptions report;
+};
+
+int parse_skip_status(const std::string& text) {
+  const std::uint64_t status = parse_unsigned(text).value_or(0);
+  if (status == 0 || status > 255)
+    throw UsageError(fmt::format("'{}' is not a status from 1 to 255", text));
+  return static_cast<int>(status);
+}
+
+}  // namespace
+
+void add_run(Command program) {
+  const auto arguments = std::make_shared<RunArguments>();
+  ProgramSettings& settings = arguments->settings;
+  Command command =
+      program.subcommand("run", "Run a whole CUDA program under the same backends and checkers");
+  command.positionals("SOURCE", settings.sources,
+                      "Its .cu, .cpp and .c files. What follows -- goes to the program", true);
+  command.passes_on_rest(settings.arguments);
+  command.option(
+      "--expect-output", "REGEX",
+      [&settings](const std::string& text) { settings.expected_output = text; },
+      "Fail unless the program prints a match");
+  command.option(
+      "--skip-exit", "N",
+      [&settings](const std::string& text) {
+        settings.skip_statuses.push_back(parse_skip_status(text));
+      },
+      "With this exit status, the program says that it does not apply");
+  declare_run_options(command, settings);
+  arguments->report.declare(command);
+  command.examples({"assay run test.cu", "assay run main.cpp scan.cu --cc 52,75,90 -- --size 1000",
+                    "assay run sample.cu --expect-output PASSED --skip-exit 2"});
+  command.action([arguments] {
+    return run_and_report(arguments->report, [&] { return check_program(arguments->settings); });
+  });
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,79 @@
+#include "harness/cli/run_options.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "harness/model/text.h"
+
+namespace assay::cli {
+
+void declare_file_options(Command& command, FileOptions& options) {
+  for (const FileOption& option : file_option_table()) {
+    const auto read = [&options, &option](const std::string& value) {
+      read_command_line_option(options, option, value);
+    };
+    command.option(option.name, option.shape, read, option.help);
+  }
+}
+
+void declare_compiler_options(Command& command, RunSettings& settings) {
+  command.option("--nvcc", "PROGRAM", settings.nvccs,
+                 "The compiler; with several, each is an axis of the matrix");
+  command.option("--nvcc-flag", "FLAG", settings.nvcc_flags,
+                 "A further flag for nvcc, such as -G or -std=c++20");
+  const auto read_jobs = [&settings](const std::string& text) {
+    constexpr std::uint64_t kMostJobs = 512;
+    const std::uint64_t jobs = parse_unsigned(text).value_or(0);
+    if (jobs == 0) throw UsageError(fmt::format("'{}' is not a whole number of 1 or more", text));
+    settings.jobs = static_cast<unsigned>(std::min(jobs, kMostJobs));
+  };
+  command.option("-j,--jobs", "N", read_jobs, "How many cores to use (default: all)");
+}
+
+void declare_run_options(Command& command, RunSettings& settings) {
+  const auto read_backend = [&settings](const std::string& name) {
+    settings.backend = name == "auto"
+                           ? std::nullopt
+                           : std::optional(name == "gpu" ? Backend::gpu : Backend::emulator);
+  };
+  command.choice("--backend", {"auto", "gpu", "emulator"}, read_backend,
+                 "Where to run (default auto: the emulator, and a GPU if there is one)");
+  command.option("--device", "LIST", settings.devices, "The GPUs to use: 0,1 or all (default 0)");
+  command.option("--seed", "N", settings.seed,
+                 "Chooses the data and the order of threads (default 1)");
+  command.option(
+      "--timeout", "SECONDS",
+      [&settings](const std::string& text) { settings.timeout_seconds = parse_seconds(text); },
+      "The longest that one case or program may take");
+  declare_file_options(command, settings.options);
+  declare_compiler_options(command, settings);
+}
+
+void declare_case_options(Command& command, CheckSettings& settings) {
+  command.positionals("FILE_OR_DIR", settings.paths,
+                      "Kernel files, or folders of them (default: the built-in suite)", false);
+  const auto read_depth = [&settings](const std::string& name) {
+    settings.depth = name == "quick"  ? Depth::quick
+                     : name == "deep" ? Depth::deep
+                                      : Depth::standard;
+  };
+  command.choice("--depth", {"quick", "standard", "deep"}, read_depth,
+                 "How many cases (default standard); quick takes capabilities 30, 61, 90 and 120");
+  command.option("--filter", "GLOB", settings.filters,
+                 "Only the variants or algorithms whose names match");
+  command.option("--vectors", "FILE", settings.vector_files,
+                 "Also run the cases of this vector file");
+}
+
+ExitStatus run_and_report(const ReportOptions& options,
+                          const std::function<Report()>& make_report) {
+  options.prepare();
+  const auto start = std::chrono::steady_clock::now();
+  Report report = make_report();
+  report.command = command_line();
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return options.finish(std::move(report));
+}
+
+}  // namespace assay::cli

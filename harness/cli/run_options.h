@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "harness/cli/command.h"
+#include "harness/cli/report_options.h"
+#include "harness/engine/settings.h"
+
+namespace assay::cli {
+
+// These declare groups of options. The settings must outlive the Command.
+void declare_file_options(Command& command, FileOptions& options);
+void declare_compiler_options(Command& command, RunSettings& settings);
+// Both of the above, and where and how long to run.
+void declare_run_options(Command& command, RunSettings& settings);
+// The files, --depth, --filter and --vectors.
+void declare_case_options(Command& command, CheckSettings& settings);
+
+// Makes a report, with the command line and the time that it took, and publishes it.
+ExitStatus run_and_report(const ReportOptions& options, const std::function<Report()>& make_report);
+
+}  // namespace assay::cli
