@@ -1,4 +1,4 @@
-if(NOT TARGET assay_cuda_headers OR NOT TARGET assay_emulator)
+if(NOT TARGET assay_cuda_headers)
   return()
 endif()
 
