@@ -59,6 +59,9 @@ class Decoder {
   // a predicate; a selector or a minus sign is refused, so clear those on a copy of the operand.
   Reg source(const ptx::Operand& operand, unsigned bits);
   Reg source(std::size_t index, unsigned bits) { return source(operand(index), bits); }
+  // The value of a literal, or of a register that is only ever set to one. Such a register may
+  // still be undefined, so keep it among the op's inputs.
+  std::optional<u64> known_value(const ptx::Operand& operand) const;
   // A whole register, or a temporary of `sink_bits` for _.
   Reg destination(const ptx::Operand& operand, unsigned sink_bits = 64);
   Reg destination(std::size_t index) { return destination(operand(index)); }

@@ -4,6 +4,10 @@
 #include <bit>
 #include <cstdint>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 #include "harness/emulator/observer.h"
 
 namespace assay::emulator {
@@ -49,19 +53,32 @@ inline constexpr Row kLaneBits = [] {
   return bits;
 }();
 
-inline LaneMask true_lanes(const Row& predicate) {
-  LaneMask lanes = 0;
-  for (unsigned i = 0; i < kLanes; ++i) lanes |= predicate[i] != 0 ? kLaneBits[i] : 0;
-  return lanes;
-}
-
 inline LaneMask lanes_equal_to(const Row& row, u32 value) {
   LaneMask lanes = 0;
+#if defined(__SSE2__)
+  // Every branch needs this, and compilers do not find these instructions.
+  const auto compare = [&](unsigned quarter) {
+    return _mm_cmpeq_epi32(_mm_load_si128(reinterpret_cast<const __m128i*>(&row[4 * quarter])),
+                           _mm_set1_epi32(static_cast<int>(value)));
+  };
+  for (unsigned i = 0; i < 8; i += 4) {
+    const __m128i bytes = _mm_packs_epi16(_mm_packs_epi32(compare(i), compare(i + 1)),
+                                          _mm_packs_epi32(compare(i + 2), compare(i + 3)));
+    lanes |= static_cast<LaneMask>(_mm_movemask_epi8(bytes)) << 4 * i;
+  }
+#else
   for (unsigned i = 0; i < kLanes; ++i) lanes |= row[i] == value ? kLaneBits[i] : 0;
+#endif
   return lanes;
 }
 
+inline LaneMask true_lanes(const Row& predicate) { return ~lanes_equal_to(predicate, 0); }
+
 inline void copy_lanes(Row& to, const Row& from, LaneMask lanes) {
+  if (lanes == kAllLanes) {
+    to = from;
+    return;
+  }
   Row result;
   for (unsigned i = 0; i < kLanes; ++i) {
     const u32 chosen = (lanes & kLaneBits[i]) != 0 ? ~u32{0} : 0;

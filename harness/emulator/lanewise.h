@@ -15,6 +15,11 @@ struct Mode {
   u32 value;
 };
 
+// A 64-bit value as a register holds it, which spares joining the halves and splitting them again.
+struct Halves {
+  u32 low, high;
+};
+
 enum class VectorUnit : u8 { baseline, avx2, avx512 };
 // The widest that this processor has, or a narrower one named by ASSAY_VECTOR_UNIT.
 VectorUnit vector_unit();
@@ -48,6 +53,8 @@ template <class T>
 [[gnu::always_inline]] inline T read_lane(const Row* rows, unsigned lane, u32 mode) {
   if constexpr (std::is_same_v<T, Mode>) {
     return Mode{mode};
+  } else if constexpr (std::is_same_v<T, Halves>) {
+    return {rows[0][lane], rows[1][lane]};
   } else if constexpr (sizeof(T) == 8) {
     return std::bit_cast<T>(rows[0][lane] | u64{rows[1][lane]} << 32);
   } else if constexpr (sizeof(T) == 4) {
@@ -66,8 +73,19 @@ struct Lanewise<F> {
   static constexpr std::array<unsigned, sizeof...(Args)> kInputBits = {
       (std::is_same_v<Args, Mode> ? 0 : kBitsOf<Args>)...};
 
-  [[gnu::always_inline]] static void run(Row* rows, const Step& step) {
-    apply(rows, step, std::index_sequence_for<Args...>{});
+  [[gnu::always_inline]] static const Step* run(Row* rows, const Step* step, LaneMask* tainted,
+                                                LaneMask live) {
+    LaneMask undefined = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < sizeof...(Args); ++i) {
+      if (kInputBits[i] != 0) undefined |= tainted[step->in[i]];
+    }
+    if ((undefined & live) != 0) [[unlikely]] {
+      return step;
+    }
+    tainted[step->out] = 0;
+    apply(rows, *step, std::index_sequence_for<Args...>{});
+    return step[1].kernel(rows, step + 1, tainted, live);
   }
 
  private:
@@ -84,7 +102,10 @@ struct Lanewise<F> {
 #endif
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       const R result = F(read_lane<Args>(in[I], lane, mode)...);
-      if constexpr (sizeof(R) == 8) {
+      if constexpr (std::is_same_v<R, Halves>) {
+        out[0][lane] = result.low;
+        out[1][lane] = result.high;
+      } else if constexpr (sizeof(R) == 8) {
         out[0][lane] = static_cast<u32>(std::bit_cast<u64>(result));
         out[1][lane] = static_cast<u32>(std::bit_cast<u64>(result) >> 32);
       } else if constexpr (sizeof(R) == 4) {
@@ -111,8 +132,9 @@ Computation computation_of(Step::Kernel kernel) {
           std::is_integral_v<Result> && std::is_signed_v<Result>};
 }
 
-// F takes up to four of bool, the integers, float and double, then perhaps a Mode, and returns one.
-// It also runs on the rubbish in idle lanes, so no input may make it trap or loop for long.
+// F takes up to four of bool, the integers, Halves, float and double, then perhaps a Mode, and
+// returns one. It also runs on the rubbish in idle lanes, so no input may make it trap or loop for
+// long.
 template <auto F>
 Computation lanewise() {
   return computation_of<F>(&Lanewise<F>::run);

@@ -53,8 +53,22 @@ using Outputs = RegList<8>;
 
 // The compact form of an op that computes one register from at most four, lane by lane.
 struct Step {
-  using Kernel = void (*)(Row* rows, const Step& step);
-  Kernel kernel = nullptr;
+  // Computes all 32 lanes and jumps to the next step's kernel, which processors predict far better
+  // than calls from one loop. Returns the first step that has no work of this kind, or whose inputs
+  // are tainted in the `live` lanes.
+  using Kernel = const Step* (*)(Row* rows, const Step* step, LaneMask* tainted, LaneMask live);
+  static const Step* stop(Row* /*rows*/, const Step* step, LaneMask* /*tainted*/,
+                          LaneMask /*live*/) {
+    return step;
+  }
+
+  // Runs this step alone, whatever is tainted.
+  void run_alone(Row* rows, LaneMask* tainted) const {
+    const std::array<Step, 2> steps = {*this, Step{}};
+    kernel(rows, steps.data(), tainted, 0);
+  }
+
+  Kernel kernel = stop;
   u32 out = 0;
   std::array<u32, 4> in{};
   u32 mode = 0;

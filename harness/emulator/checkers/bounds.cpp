@@ -21,8 +21,8 @@ struct Surroundings {
 std::optional<Surroundings> find_surroundings(RunningWarp& warp, Address address) {
   Region* region = nullptr;
   if (in_window(address, kLocalWindow)) {
-    const auto part = find_frame_part(*warp.at.context, static_cast<u32>(address));
-    if (!part) return std::nullopt;
+    const FramePart* part = find_frame_part(*warp.at.context, static_cast<u32>(address));
+    if (part == nullptr) return std::nullopt;
     return Surroundings{"local memory", s64{static_cast<u32>(address)} - part->start, part->bytes};
   }
   if (in_window(address, kSharedWindow)) {
@@ -85,19 +85,6 @@ Finding describe_stray_access(RunningWarp& warp, const FaultyAccess& fault,
 }
 
 }  // namespace
-
-std::optional<FramePart> find_frame_part(const Context& innermost, u32 address) {
-  const u32 segment = segment_of(address);
-  if (segment / 2 > innermost.depth) return std::nullopt;
-  const Context* frame = &innermost;
-  while (frame->depth != segment / 2) frame = frame->parent;
-  const Routine& routine = *frame->routine;
-  if (segment % 2 == 1) {
-    return FramePart{segment_start(segment), routine.parameter_bytes, frame->first_word};
-  }
-  return FramePart{segment_start(segment), routine.local_bytes,
-                   frame->first_word + routine.parameter_words()};
-}
 
 Region* report_stray_access(RunningWarp& warp, const FaultyAccess& fault) {
   const std::optional<Surroundings> near = find_surroundings(warp, fault.address);

@@ -19,11 +19,4 @@ Region* report_stray_access(RunningWarp& warp, const FaultyAccess& fault);
 
 [[noreturn]] void report_misaligned_access(RunningWarp& warp, const FaultyAccess& fault);
 
-// The frame that a local address is in or near, if it belongs to a call in progress.
-struct FramePart {
-  u32 start = 0, bytes = 0;  // in local addresses
-  u32 first_word = 0;        // in LocalMemory
-};
-std::optional<FramePart> find_frame_part(const Context& innermost, u32 address);
-
 }  // namespace assay::emulator

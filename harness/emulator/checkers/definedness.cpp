@@ -13,7 +13,7 @@ constexpr u32 kMovedResultRow = 8;
 
 // Runs the op's own kernel on the undefined bits of the inputs that it moves.
 void move_undefined_bits(RowFile& registers, const Op& op, std::array<Row, 10>& rows) {
-  Step step{.out = kMovedResultRow, .in = {0, 2, 4, 6}, .mode = op.mode};
+  const Step step{.kernel = op.kernel, .out = kMovedResultRow, .in = {0, 2, 4, 6}, .mode = op.mode};
   for (std::size_t i = 0; i < op.in.size(); ++i) {
     const Reg in = op.in[i];
     for (u32 half = 0; half < (in.wide() ? 2U : 1U); ++half) {
@@ -27,7 +27,8 @@ void move_undefined_bits(RowFile& registers, const Op& op, std::array<Row, 10>& 
       if (tainted != 0) copy_lanes(row, registers.undefined()[in.row + half], tainted);
     }
   }
-  op.kernel(rows.data(), step);
+  std::array<LaneMask, 10> untainted{};
+  step.run_alone(rows.data(), untainted.data());
 }
 
 // A result that is narrower than its register is extended, and so are its undefined bits.
@@ -117,8 +118,7 @@ void Warp::report_undefined(unsigned lane, Origin origin, Use use) {
   RunningWarp& self = running(*this);
   if (self.grid().sampling) {
     if (use == Use::address || use == Use::output) return;
-    self.block().abandoned = true;
-    return self.end_turn();
+    return self.abandon_block();
   }
   const auto use_index = static_cast<std::size_t>(use);
   if (self.grid().is_repeat(Kind::undefined_value, self.instruction_at(self.at), use_index)) return;

@@ -10,8 +10,6 @@
 namespace assay::emulator {
 namespace {
 
-// Hashing the state costs as much as many laps, so a loop is sampled at doubling intervals.
-constexpr u64 kFirstSample = 4096;
 constexpr u64 kFirstSampleWhenPolling = 16;
 constexpr u32 kComparisons = 4;
 // A lap that polls the same addresses again is far likelier to be a wait than one that moves on.
@@ -71,12 +69,10 @@ std::string standstill_advice(const RunningWarp& warp, const Strand& stuck) {
 void watch_lap(RunningWarp& warp) {
   LoopWatch& watch = warp.strand().watch;
   const u64 epoch = warp.grid().epoch;
-  if (std::exchange(watch.epoch, epoch) != epoch) {
-    watch.laps = watch.comparisons_left = 0;
-    watch.next_sample = kFirstSample;
-  }
+  const bool is_quiet = watch.count_quiet_lap(epoch);
   if (warp.poll_signature != 0) note_polling(warp, std::exchange(warp.poll_signature, 0));
-  if (++watch.laps >= watch.next_sample) {
+  if (is_quiet) return;
+  if (++watch.laps > watch.next_sample) {
     // An odd step, so that samples do not always fall in the same one of several nested loops.
     watch.next_sample = 2 * watch.laps + 1;
     watch.sample = hash_state(warp);

@@ -74,6 +74,7 @@ class FunctionBuilder {
   // A .b128 register is two of 64 bits: the declared one, and this.
   Reg upper_half(u32 index);
   Reg carry_flag();
+  std::optional<u64> only_value(u32 index) const { return only_values_[index]; }
   Reg new_register(std::string_view name, unsigned bits);
 
   // The space that a variable is really in, and its address there. A device function's parameters
@@ -90,6 +91,7 @@ class FunctionBuilder {
   const ptx::Function& function;
 
  private:
+  void find_only_values();
   void lay_out_frame();
   void lay_out_kernel_parameters();
   std::vector<u32> find_block_starts() const;
@@ -101,6 +103,7 @@ class FunctionBuilder {
   const u32 routine_index_;
   Routine routine_;
   std::vector<VirtualRegister> registers_;
+  std::vector<std::optional<u64>> only_values_;
   std::map<u32, Reg> upper_halves_;
   Reg carry_flag_;
   std::map<u32, u32> frame_offsets_, kernel_parameters_;  // by variable

@@ -141,6 +141,12 @@ Reg Decoder::source(const ptx::Operand& operand, unsigned bits) {
   }
 }
 
+std::optional<u64> Decoder::known_value(const ptx::Operand& operand) const {
+  if (operand.kind == ptx::Operand::Kind::integer) return operand.value;
+  return operand.kind == ptx::Operand::Kind::reg ? builder_.only_value(operand.index)
+                                                 : std::nullopt;
+}
+
 Reg Decoder::destination(const ptx::Operand& operand, unsigned sink_bits) {
   if (operand.kind == ptx::Operand::Kind::sink) return temporary(sink_bits);
   if (operand.kind != ptx::Operand::Kind::reg || !operand.name.empty() || operand.negated) {

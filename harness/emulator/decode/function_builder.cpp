@@ -59,6 +59,7 @@ FunctionBuilder::FunctionBuilder(ProgramBuilder& program_builder, u32 routine)
 }
 
 void FunctionBuilder::build() {
+  find_only_values();
   lay_out_frame();
   std::vector<BasicBlock> blocks = decode_blocks();
   order_blocks(blocks, parent.program);
@@ -87,6 +88,26 @@ Reg FunctionBuilder::upper_half(u32 index) {
 Reg FunctionBuilder::carry_flag() {
   if (!carry_flag_) carry_flag_ = new_register(kCarryFlagName, 1);
   return carry_flag_;
+}
+
+// Inline asm gets its literals through registers.
+void FunctionBuilder::find_only_values() {
+  only_values_.resize(function.registers.size());
+  std::vector<bool> written(function.registers.size());
+  for (u32 i = function.begin; i < function.end; ++i) {
+    const ptx::Instruction& instruction = parent.module.instructions[i];
+    if (instruction.operands.empty()) continue;
+    const ptx::Operand& out = instruction.operands.front();
+    const auto note_write = [&](const ptx::Operand& reg, std::optional<u64> value) {
+      if (reg.kind != OperandKind::reg) return;
+      only_values_[reg.index] = written[reg.index] ? std::nullopt : value;
+      written[reg.index] = true;
+    };
+    const ptx::Operand& in = instruction.operands.back();
+    const bool sets_literal = instruction.opcode == "mov" && in.kind == OperandKind::integer;
+    note_write(out, sets_literal ? std::optional(in.value) : std::nullopt);
+    for (const ptx::Operand& element : out.elements) note_write(element, std::nullopt);
+  }
 }
 
 void FunctionBuilder::lay_out_kernel_parameters() {
@@ -151,7 +172,7 @@ std::pair<ptx::Space, AddressOperand> FunctionBuilder::locate(u32 variable) {
   const ptx::Variable& declared = parent.module.variables[variable];
   const Reg zero = parent.constant(0, 64);
   if (const auto offset = kernel_parameter(variable)) {
-    return {ptx::Space::param, {zero, kParameterWindow + *offset}};
+    return {ptx::Space::param, {zero, kParameterStart + *offset}};
   }
   if (const auto offset = frame_offsets_.find(variable); offset != frame_offsets_.end()) {
     const u32 segment = segment_start(declared.space == ptx::Space::param ? 1 : 0);

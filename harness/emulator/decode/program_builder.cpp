@@ -11,7 +11,7 @@ namespace {
 constexpr u32 kReservedSharedBytes = 1024;
 
 Step step_of(const Op& op) {
-  return {op.guard ? nullptr : op.kernel,
+  return {op.guard || op.kernel == nullptr ? Step::stop : op.kernel,
           op.out[0].row,
           {op.in[0].row, op.in[1].row, op.in[2].row, op.in[3].row},
           op.mode};

@@ -19,18 +19,25 @@ T shift_right(T a, u32 count) {
   return count < kBitsOf<T> ? a >> count % kBitsOf<T> : 0;
 }
 
-// Every processor can shift a vector by one count, and most counts are literals.
-template <class T>
-T shift_left_by(T a, Mode count) {
-  return a << count.value;
+// Every processor can shift a vector by one count, and most counts are known. These take the count
+// from the mode, and have its register as an input for the sake of definedness alone.
+template <bool Left>
+u32 shift_by(u32 a, u32 /*count*/, Mode count) {
+  return Left ? a << count.value : a >> count.value;
 }
-template <class T>
-T shift_right_by(T a, Mode count) {
-  return a >> count.value;
-}
+
 // The count is from 1 to 31.
-u32 funnel_right_by(u32 low, u32 high, Mode count) {
+u32 funnel_right_by(u32 low, u32 high, u32 /*count*/, Mode count) {
   return low >> count.value | high << (32 - count.value);
+}
+
+template <bool Left, bool PastHalf>
+Halves shift_halves_by(Halves a, u32 /*count*/, Mode count) {
+  if (PastHalf) {
+    return Left ? Halves{0, a.low << (count.value - 32)} : Halves{a.high >> (count.value - 32), 0};
+  }
+  return Left ? Halves{a.low << count.value, funnel_right_by(a.low, a.high, 0, {32 - count.value})}
+              : Halves{funnel_right_by(a.low, a.high, 0, count), a.high >> count.value};
 }
 
 template <bool Left>
@@ -131,9 +138,8 @@ u32 permute_by_pattern(u32 a, u32 b, u32 choice, Mode pattern) {
 }
 
 std::optional<u32> literal(const Decoder& d, std::size_t index) {
-  const ptx::Operand& operand = d.operand(index);
-  if (operand.kind != ptx::Operand::Kind::integer) return std::nullopt;
-  return static_cast<u32>(operand.value);
+  const std::optional<u64> value = d.known_value(d.operand(index));
+  return value ? std::optional(static_cast<u32>(*value)) : std::nullopt;
 }
 
 template <bool Left>
@@ -142,11 +148,11 @@ bool decode_shift(Decoder& d) {
   const unsigned bits = bits_of(type);
   const std::optional<u32> count = literal(d, 2);
   if (!type.is_integer()) return false;
-  if (count && *count < bits && bits >= 32 && !type.is_signed()) {
-    d.compute(bits == 32 ? vectorised < Left ? shift_left_by<u32> : shift_right_by < u32 >> ()
-              : vectorised < Left ? shift_left_by<u64>
-                                  : shift_right_by < u64 >> (),
-              d.destination(0), {d.source(1, bits)}, kMovesFirst, *count);
+  if (count && *count > 0 && *count < bits && bits >= 32 && !type.is_signed()) {
+    d.compute(bits == 32    ? vectorised<shift_by<Left>>()
+              : *count < 32 ? vectorised<shift_halves_by<Left, false>>()
+                            : vectorised<shift_halves_by<Left, true>>(),
+              kMovesFirst, *count);
   } else if (Left) {
     d.compute(
         with_width(d, bits, []<class T>(T) { return vectorised_if_long<T, shift_left<T>>(); }),
@@ -160,7 +166,8 @@ bool decode_shift(Decoder& d) {
 }
 
 void funnel_right(Decoder& d, Reg low, Reg high, u32 count) {
-  d.compute(vectorised<funnel_right_by>(), d.destination(0), {low, high}, kMovesBoth, count);
+  d.compute(vectorised<funnel_right_by>(), d.destination(0), {low, high, d.source(3, 32)},
+            kMovesBoth, count);
 }
 
 bool decode_shf(Decoder& d) {

@@ -24,10 +24,10 @@ u32 less(T a, T b, Mode mode) {
   return u32{(a ^ flip) < (b ^ flip)} ^ (mode.value >> 1);
 }
 
-template <class T>
-T choose(T a, T b, u32 predicate) {
-  const T mask = T{0} - predicate;
-  return (a & mask) | (b & ~mask);
+u32 choose(u32 a, u32 b, u32 predicate) { return b ^ ((a ^ b) & (0 - predicate)); }
+
+Halves choose_halves(Halves a, Halves b, u32 predicate) {
+  return {choose(a.low, b.low, predicate), choose(a.high, b.high, predicate)};
 }
 
 struct Test {
@@ -73,7 +73,7 @@ Reg combined(Decoder& d, const Test& test, std::optional<unsigned> logic, u32 in
 }
 
 void compute_choice(Decoder& d, Reg a, Reg b, Reg predicate) {
-  d.compute(a.wide() ? vectorised<choose<u64>>() : vectorised<choose<u32>>(), d.destination(0),
+  d.compute(a.wide() ? vectorised<choose_halves>() : vectorised<choose>(), d.destination(0),
             {a, b, predicate}, {.moved = 0b11, .rule = spread::through_choice});
 }
 

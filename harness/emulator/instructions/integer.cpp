@@ -20,6 +20,13 @@ template <class T>
 T subtract(T a, T b) {
   return a - b;
 }
+Halves add_halves(Halves a, Halves b) {
+  const u32 low = a.low + b.low;
+  return {low, a.high + b.high + u32{low < a.low}};
+}
+Halves subtract_halves(Halves a, Halves b) {
+  return {a.low - b.low, a.high - b.high - u32{a.low < b.low}};
+}
 template <class T>
 T negate(T a) {
   return T{0} - a;
@@ -104,8 +111,16 @@ u32 on_halves(u32 a, u32 b, Mode mode) {
 constexpr ptx::Type kS32{ptx::Type::Class::signed_int, 4};
 
 template <bool Subtracts>
+Computation addition(Decoder& d, unsigned bits) {
+  if (bits == 32) return vectorised < Subtracts ? subtract<u32> : add < u32 >> ();
+  if (bits == 64) return vectorised < Subtracts ? subtract_halves : add_halves > ();
+  if (bits != 16) d.refuse();
+  return lanewise < Subtracts ? subtract<u16> : add < u16 >> ();
+}
+
+template <bool Subtracts>
 bool decode_add(Decoder& d) {
-  if (const auto pair = Subtracts ? std::nullopt : d.take_one_of({"u16x2", "s16x2"})) {
+  if (!Subtracts && d.take_one_of({"u16x2", "s16x2"})) {
     d.compute(lanewise<on_halves>(), {}, pair_add);
     return true;
   }
@@ -115,20 +130,14 @@ bool decode_add(Decoder& d) {
     d.compute(lanewise < Subtracts ? subtract_saturating : add_saturating > ());
     return true;
   }
-  const auto kernel = []<class T>(T) {
-    return vectorised_if_long < T, Subtracts ? subtract<T> : add < T >> ();
-  };
-  d.compute(with_width(d, bits_of(type), kernel),
+  d.compute(addition<Subtracts>(d, bits_of(type)),
             {.rule = Subtracts ? spread::through_difference : spread::through_sum});
   return true;
 }
 
 // Finishes a multiply-add: operand 0 = product + operand 3.
 void add_to_product(Decoder& d, Reg product, bool saturates) {
-  const Computation sum =
-      saturates
-          ? lanewise<add_saturating>()
-          : with_width(d, product.bits, []<class T>(T) { return vectorised_if_long<T, add<T>>(); });
+  const Computation sum = saturates ? lanewise<add_saturating>() : addition<false>(d, product.bits);
   d.compute(sum, d.destination(0), {product, d.source(3, product.bits)},
             {.rule = saturates ? nullptr : spread::through_sum});
 }

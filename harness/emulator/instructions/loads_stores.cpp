@@ -72,12 +72,18 @@ Value extended(Value value, unsigned bits, bool is_signed) {
 template <class Element>
 void write_narrow_outputs(RunningWarp& warp, const Op& op, const Packet& packet, unsigned size) {
   for (std::size_t i = 0; i < op.out.size(); ++i) {
-    Row low, high;
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      Element element;
-      std::memcpy(&element, &packet.bytes[lane * size + i * sizeof element], sizeof element);
-      low[lane] = static_cast<u32>(s64{element});
+    PerLane<Element> elements;
+    if (op.out.size() == 1) {
+      std::memcpy(elements.data(), packet.bytes.data(), sizeof elements);
+    } else {
+      for (unsigned lane = 0; lane < kLanes; ++lane) {
+        std::memcpy(&elements[lane], &packet.bytes[lane * size + i * sizeof(Element)],
+                    sizeof(Element));
+      }
     }
+    Row low, high;
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      low[lane] = static_cast<u32>(s64{elements[lane]});
     warp.write_row(op.out[i].row, low);
     warp.registers.tainted()[op.out[i].row] &= ~warp.lanes;
     if (!op.out[i].wide()) continue;
@@ -93,32 +99,35 @@ bool has_whole_outputs(const Op& op) {
          std::ranges::all_of(op.out, [&](Reg out) { return out.bits == op.result_bits; });
 }
 
+constexpr u32 kNotUniform = ~u32{0};
+
 // The first word of an access to local memory that is in bounds, aligned, and at the same place in
 // every lane.
-std::optional<u32> uniform_local_word(RunningWarp& warp, const Op& op, Access access) {
+u32 uniform_local_word(RunningWarp& warp, const Op& op, Access access) {
+  const bool is_generic = access.space == ptx::Space::generic;
+  if (!is_generic && access.space != ptx::Space::local) return kNotUniform;
   const Reg base = op.in[0];
   const Row* rows = warp.registers.rows() + base.row;
   const Address first = warp.bits(base, first_lane(warp.lanes));
   const Address address = first + op.immediate;
-  const bool is_generic = access.space == ptx::Space::generic;
-  if (is_generic ? !in_window(address, kLocalWindow) : access.space != ptx::Space::local) return {};
+  if (is_generic && !in_window(address, kLocalWindow)) return kNotUniform;
   LaneMask same =
       lanes_equal_to(rows[0], static_cast<u32>(first)) & ~warp.registers.tainted(base.row);
   if (is_generic && base.wide()) same &= lanes_equal_to(rows[1], static_cast<u32>(first >> 32));
-  const auto part = find_frame_part(*warp.at.context, static_cast<u32>(address));
-  if ((warp.lanes & ~same) != 0 || !part || address % access.size != 0) return {};
+  const FramePart* part = find_frame_part(*warp.at.context, static_cast<u32>(address));
+  if ((warp.lanes & ~same) != 0 || part == nullptr || (address & (access.size - 1)) != 0)
+    return kNotUniform;
   const u32 offset = static_cast<u32>(address) - part->start;
-  if (u64{offset} + access.size > part->bytes) return {};
-  return part->first_word + offset / 4;
+  return u64{offset} + access.size > part->bytes ? kNotUniform : part->first_word + offset / 4;
 }
 
 bool load_local_rows(RunningWarp& warp, const Op& op, Access access) {
-  const std::optional<u32> first = uniform_local_word(warp, op, access);
-  if (!first) return false;
+  const u32 first = uniform_local_word(warp, op, access);
+  if (first == kNotUniform) return false;
   for (u32 i = 0; i < access.size / 4U; ++i) {
-    if (!warp.local.defined(*first + i, warp.lanes)) return false;
+    if (!warp.local.defined(first + i, warp.lanes)) return false;
   }
-  write_outputs(warp, op, &warp.local.row(*first));
+  write_outputs(warp, op, &warp.local.row(first));
   return true;
 }
 
@@ -162,9 +171,10 @@ void run_store(Warp& plain_warp, const Op& op) {
   if (bytes >= 4) {
     WordRows words;
     one_by_one = read_inputs(warp, op, words.data());
-    if (const auto first = one_by_one == 0 ? uniform_local_word(warp, op, access) : std::nullopt) {
+    const u32 first = one_by_one == 0 ? uniform_local_word(warp, op, access) : kNotUniform;
+    if (first != kNotUniform) {
       for (u32 i = 0; i < access.size / 4U; ++i)
-        warp.local.set_row(*first + i, words[i], warp.lanes);
+        warp.local.set_row(first + i, words[i], warp.lanes);
       return;
     }
     kFromRows[std::countr_zero(access.size / 4U)](words.data(), packet.bytes.data());

@@ -8,9 +8,14 @@ namespace assay::emulator {
 namespace logic {
 namespace {
 
-template <class T, Logic Does>
-T combine(T a, T b) {
+template <Logic Does>
+u32 combine(u32 a, u32 b) {
   return Does == Logic::conjunction ? a & b : Does == Logic::disjunction ? a | b : a ^ b;
+}
+
+template <Logic Does>
+Halves combine_halves(Halves a, Halves b) {
+  return {combine<Does>(a.low, b.low), combine<Does>(a.high, b.high)};
 }
 
 template <class T>
@@ -29,9 +34,9 @@ bool is_not_zero(u32 a) { return a != 0; }
 
 template <Logic Does>
 Computation combination(unsigned bits) {
-  if (bits == 64) return vectorised<combine<u64, Does>>();
+  if (bits == 64) return vectorised<combine_halves<Does>>();
   // Narrow values and predicates need nothing else.
-  Computation words = vectorised<combine<u32, Does>>();
+  Computation words = vectorised<combine<Does>>();
   words.result_bits = bits;
   return words;
 }

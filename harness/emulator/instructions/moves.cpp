@@ -3,7 +3,6 @@
 #include "harness/emulator/instructions/conversions.h"
 #include "harness/emulator/instructions/families.h"
 #include "harness/emulator/instructions/integer_types.h"
-#include "harness/emulator/instructions/spread_rules.h"
 #include "harness/emulator/run/running_warp.h"
 
 namespace assay::emulator {
@@ -17,6 +16,11 @@ To convert(From a) {
   return static_cast<To>(a);
 }
 
+template <class T>
+Halves extend_word(T a) {
+  return {static_cast<u32>(a), std::is_signed_v<T> ? static_cast<u32>(a >> 31) : 0};
+}
+
 template <class To>
 Computation conversion_to(unsigned from_bits, bool is_signed) {
   if (from_bits == 8) return is_signed ? lanewise<convert<s8, To>>() : lanewise<convert<u8, To>>();
@@ -24,14 +28,14 @@ Computation conversion_to(unsigned from_bits, bool is_signed) {
     return is_signed ? lanewise<convert<s16, To>>() : lanewise<convert<u16, To>>();
   }
   if constexpr (sizeof(To) == 8) {
-    if (from_bits == 64) return vectorised<convert<u64, u64>>();
-    if (is_signed) return vectorised<convert<s32, u64>>();
+    if (from_bits == 64) return vectorised<convert<Halves, Halves>>();
+    return is_signed ? vectorised<extend_word<s32>>() : vectorised<extend_word<u32>>();
   }
-  return vectorised<convert<u32, To>>();
+  return vectorised<convert<u32, u32>>();
 }
 
-u64 join_words(u32 low, u32 high) { return low | u64{high} << 32; }
-u32 high_word(u64 a) { return static_cast<u32>(a >> 32); }
+Halves join_words(u32 low, u32 high) { return {low, high}; }
+u32 high_word(Halves a) { return a.high; }
 
 // The mode is the width of a part.
 u64 join_parts(u16 a, u16 b, u16 c, u16 d, Mode width) {
@@ -54,8 +58,6 @@ u32 pack_saturating(s32 a, s32 b, u32 rest, Mode mode) {
   };
   return static_cast<u32>(field(b) | field(a) << width | u64{rest} << 2 * width);
 }
-
-u64 into_window(u32 address, u64 window) { return window + address; }
 
 Reg widened(Decoder& d, Reg reg, bool is_signed = false) {
   return d.computed(conversion(reg.bits, is_signed, 64), {reg}, kMovesAll);
@@ -164,8 +166,7 @@ bool decode_cvta(Decoder& d) {
   if (*window == 0 || to_space) {
     d.move(d.destination(0), address.low(*window == 0 ? 64 : 32));
   } else {
-    d.compute(vectorised<into_window>(), d.destination(0), {address, d.constant(*window, 64)},
-              {.rule = spread::through_xor});
+    pack(d, d.destination(0), {address.low(32), d.constant(*window >> 32)});
   }
   return true;
 }

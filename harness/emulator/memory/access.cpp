@@ -36,9 +36,11 @@ LaneMask gather(const Target& target, u8* __restrict bytes) {
     return 0;
   }
   LaneMask doubtful = 0;
+  const Region::Bitmap defined = region.bitmap();
   for (const unsigned lane : EachLane(target.lanes)) {
-    std::memcpy(bytes + lane * Size, data + target.offsets[lane], Size);
-    if (!region.surely_defined<Size>(target.offsets[lane])) [[unlikely]] {
+    const u64 offset = target.offsets[lane];
+    std::memcpy(bytes + lane * Size, data + offset, Size);
+    if (!defined.test<Size>(offset)) [[unlikely]] {
       doubtful |= lane_bit(lane);
     }
   }
@@ -53,10 +55,11 @@ void scatter(const Target& target, LaneMask lanes, const u8* bytes) {
     std::memcpy(data + target.offsets[0], bytes, u64{kLanes} * Size);
     return region.mark_defined(target.offsets[0], u64{kLanes} * Size);
   }
+  const Region::Bitmap defined = region.bitmap();
   for (const unsigned lane : EachLane(lanes)) {
     const u64 offset = target.offsets[lane];
     std::memcpy(data + offset, bytes + lane * Size, Size);
-    region.mark_defined<Size>(offset);
+    defined.set<Size>(offset);
   }
 }
 

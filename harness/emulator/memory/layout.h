@@ -9,6 +9,7 @@ namespace assay::emulator {
 inline constexpr Address kSharedWindow = 0x2f00'0000'0000;
 inline constexpr Address kLocalWindow = 0x2f10'0000'0000;
 inline constexpr Address kParameterWindow = 0x2f20'0000'0000;
+inline constexpr Address kParameterStart = kParameterWindow + 0x10000;
 inline constexpr Address kFunctionWindow = 0x2f30'0000'0000;
 inline constexpr Address kGlobalBegin = 0x3000'0000'0000;
 inline constexpr Address kGlobalEnd = 0x5000'0000'0000;

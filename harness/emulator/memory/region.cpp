@@ -95,7 +95,7 @@ void Region::mark_undefined(u64 offset, u8 bits, const UndefinedStore& store) {
 
 Region::Byte Region::inspect(u64 offset, u8 poison) {
   settle(offset, 1);
-  if (surely_defined<1>(offset)) return {data_[offset]};
+  if (bitmap().test<1>(offset)) return {data_[offset]};
   const auto page = details_.find(offset / kDetailBytes);
   const u64 place = offset % kDetailBytes;
   if (page == details_.end() || page->second.undefined[place] == 0) return {poison, 0xff};

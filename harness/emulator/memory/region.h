@@ -42,24 +42,32 @@ class Region {
   }
   void release();
 
-  // These two are for one aligned access. A false answer may still be wrong: ask inspect().
-  template <unsigned Size>
-  bool surely_defined(u64 offset) const {
-    const u64 bit = offset + bias_;
-    Bits<Size> bits;
-    std::memcpy(&bits, defined_.data() + bit / 8, sizeof bits);
-    return (bits >> shift<Size>(bit) & low_bits(Size)) == low_bits(Size);
-  }
+  // Which bytes are surely defined, for one aligned access at a time. Ask inspect() about the rest.
+  struct Bitmap {
+    u8* bits;
+    u64 bias;  // makes an aligned address an aligned place among the bits
 
-  template <unsigned Size>
-  void mark_defined(u64 offset) {
-    const u64 bit = offset + bias_;
-    if constexpr (Size < 8) {
-      defined_.data()[bit / 8] |= low_bits(Size) << bit % 8;
-    } else {
-      std::memset(defined_.data() + bit / 8, 0xff, Size / 8);
+    template <unsigned Size>
+    bool test(u64 offset) const {
+      const u64 bit = offset + bias;
+      std::conditional_t<Size <= 8, u8, std::conditional_t<Size == 16, u16, u32>> word;
+      std::memcpy(&word, bits + bit / 8, sizeof word);
+      // Neighbours are usually defined too, which spares the shift.
+      return word == low_bits(8 * sizeof word) ||
+             (Size < 8 && (word >> bit % 8 & low_bits(Size)) == low_bits(Size));
     }
-  }
+
+    template <unsigned Size>
+    void set(u64 offset) const {
+      const u64 bit = offset + bias;
+      if constexpr (Size < 8) {
+        bits[bit / 8] |= low_bits(Size) << bit % 8;
+      } else {
+        std::memset(bits + bit / 8, 0xff, Size / 8);
+      }
+    }
+  };
+  Bitmap bitmap() const { return {defined_.data(), bias_}; }
 
   // The length of the run of bytes from `offset` that are, or are not, surely defined.
   u64 run_length(u64 offset, u64 limit, bool defined) const;
@@ -80,13 +88,6 @@ class Region {
   void define_all();
 
  private:
-  template <unsigned Size>
-  using Bits = std::conditional_t<Size <= 8, u8, std::conditional_t<Size == 16, u16, u32>>;
-  template <unsigned Size>
-  static constexpr unsigned shift(u64 bit) {
-    return Size < 8 ? bit % 8 : 0;
-  }
-
   static constexpr u64 kDetailBytes = 256;
   struct Details {
     std::array<u8, kDetailBytes> undefined{};  // 0 in a byte that was never written
@@ -98,7 +99,7 @@ class Region {
 
   LazyBytes own_, defined_;
   u8* data_;
-  u64 bias_;  // makes an aligned address an aligned place in `defined_`
+  u64 bias_;
   std::unordered_map<u64, Details> details_;
   // By chunk: a value that its unwritten bytes hold, or -1. A huge memset must not back its pages.
   std::vector<s16> pending_fills_;

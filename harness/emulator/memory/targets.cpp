@@ -95,7 +95,7 @@ bool TargetFinder::next(Target& target) {
   const unsigned lane = first_lane(left_);
   const Address address = generic_address(lane);
   target.region = nullptr;
-  target.frame.reset();
+  target.frame = nullptr;
   Address start = 0;
   u64 bytes = 0;
   if (!in_window(address, kLocalWindow)) {

@@ -8,9 +8,9 @@ namespace assay::emulator {
 // The lanes of an access that go to one place.
 struct Target {
   LaneMask lanes = 0;
-  Region* region = nullptr;        // null for local memory, and for a stray access to nothing
-  std::optional<FramePart> frame;  // for local memory
-  bool stray = false;              // one lane, which has been reported
+  Region* region = nullptr;          // null for local memory, and for a stray access to nothing
+  const FramePart* frame = nullptr;  // for local memory
+  bool stray = false;                // one lane, which has been reported
   bool contiguous = false;
   alignas(64) PerLane<u64> offsets;
 };

@@ -38,7 +38,7 @@ struct Block {
   std::vector<LaneMask> exited;  // by warp
   std::list<std::any> states;    // of instruction families
   u32 live_warps = 0;
-  bool abandoned = false;  // a sampled block came to depend on one that never ran
+  bool abandoned = false;
 };
 
 // The handler of bar and barrier. Its inputs are the barrier, the thread count and the predicate.

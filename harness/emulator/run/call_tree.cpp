@@ -13,12 +13,24 @@ void lift_to_common_context(Position& a, Position& b) {
   }
 }
 
+void set_routine(Context& context, const Routine& routine) {
+  context.routine = &routine;
+  context.parts = {
+      {{segment_start(2 * context.depth), routine.local_bytes,
+        context.first_word + routine.parameter_words()},
+       {segment_start(2 * context.depth + 1), routine.parameter_bytes, context.first_word}}};
+}
+
 }  // namespace
 
 bool runs_before(Position a, Position b) {
   const bool is_shallower = a.context->depth < b.context->depth;
   lift_to_common_context(a, b);
   return a.pc != b.pc ? a.pc < b.pc : is_shallower;
+}
+
+CallTree::CallTree(const Program& program) : program_(program) {
+  set_routine(root_, program.routines.front());
 }
 
 Context* CallTree::enter(Position call, const Routine& callee) {
@@ -28,10 +40,10 @@ Context* CallTree::enter(Position call, const Routine& callee) {
   const Op& op = program_.ops[call.pc];
   child = std::make_unique<Context>();
   child->parent = &caller;
-  child->routine = &callee;
   child->call = call.pc;
   child->depth = caller.depth + 1;
   child->first_word = caller.first_word + caller.routine->frame_words();
+  set_routine(*child, callee);
   child->user_call = op.in_toolkit ? caller.user_call : op.instruction;
   for (const Context* outer = &caller; outer != nullptr; outer = outer->parent) {
     child->reenters |= outer->routine == &callee;

@@ -6,8 +6,15 @@
 #include <unordered_map>
 
 #include "harness/emulator/decode/program.h"
+#include "harness/emulator/memory/layout.h"
 
 namespace assay::emulator {
+
+// A call's local variables, or its parameters.
+struct FramePart {
+  u32 start = 0, bytes = 0;  // in local addresses
+  u32 first_word = 0;        // in LocalMemory
+};
 
 // One chain of calls. Lanes in the same context have stacks of the same shape.
 struct Context {
@@ -15,11 +22,21 @@ struct Context {
   const Routine* routine = nullptr;
   u32 call = 0;  // the parent's op
   u32 depth = 0;
-  u32 first_word = 0;     // of its frame
+  u32 first_word = 0;  // of its frame
+  std::array<FramePart, 2> parts;
   bool reenters = false;  // an outer context runs the same routine, in the same registers
   std::optional<InstructionId> user_call;  // the innermost call that is in a user's file
   std::map<std::pair<u32, const Routine*>, std::unique_ptr<Context>> children;
 };
+
+// The part that a local address is in or near, or null if it belongs to no call in progress.
+inline const FramePart* find_frame_part(const Context& innermost, u32 address) {
+  const u32 segment = segment_of(address);
+  if (segment / 2 > innermost.depth) return nullptr;
+  const Context* frame = &innermost;
+  while (frame->depth != segment / 2) frame = frame->parent;
+  return &frame->parts[segment % 2];
+}
 
 struct Position {
   Context* context = nullptr;
@@ -32,9 +49,7 @@ bool runs_before(Position a, Position b);
 
 class CallTree {
  public:
-  explicit CallTree(const Program& program) : program_(program) {
-    root_.routine = &program.routines.front();
-  }
+  explicit CallTree(const Program& program);
 
   Context* root() { return &root_; }
   Context* enter(Position call, const Routine& callee);

@@ -4,30 +4,13 @@
 #include "harness/emulator/run/grid.h"
 
 namespace assay::emulator {
-namespace {
-
-// Runs plain arithmetic on defined values, in all lanes, and returns the step that is neither.
-const Step* run_plain_steps(const Step* step, Row* rows, LaneMask* tainted, LaneMask live) {
-  for (; step->kernel != nullptr; ++step) {
-    const LaneMask undefined =
-        tainted[step->in[0]] | tainted[step->in[1]] | tainted[step->in[2]] | tainted[step->in[3]];
-    if ((undefined & live) != 0) [[unlikely]] {
-      break;
-    }
-    tainted[step->out] = 0;
-    step->kernel(rows, *step);
-  }
-  return step;
-}
-
-}  // namespace
 
 bool RunningWarp::can_run() { return !held && choose_strand(); }
 
 u64 RunningWarp::run(u64 quantum) {
   u64 ran = 0;
   turn_over_ = false;
-  while (ran < quantum && !turn_over_ && can_run()) ran += run_straight_code();
+  while (ran < quantum && !turn_over_ && can_run()) ran += run_strand(quantum - ran);
   return ran;
 }
 
@@ -72,32 +55,48 @@ bool RunningWarp::choose_strand() {
   return true;
 }
 
-u32 RunningWarp::run_straight_code() {
+u64 RunningWarp::run_strand(u64 quantum) {
   const LaneMask present = strand().lanes;
   const bool is_traced = grid_->wants.instructions || grid_->wants.registers;
   // Lanes that have ended do not mind being written to.
   const bool unmasked = present == live && !is_traced;
   const Step* steps = program_->steps.data();
   at = strand().at;
-  const u32 first = at.pc;
   interrupted_ = false;
-  for (;; ++at.pc) {
-    if (unmasked) {
-      at.pc = run_plain_steps(steps + at.pc, registers.rows(), registers.tainted(), live) - steps;
+  for (u64 ran = 1;; ++ran) {
+    if (const Step* first = steps + at.pc; unmasked && first->kernel != Step::stop) {
+      const auto count = first->kernel(registers.rows(), first, registers.tainted(), live) - first;
+      at.pc += count;
+      ran += count;
     }
     const Op& next = op();
     if (is_traced && grid_->wants.instructions && next.begins_instruction) {
       grid_->announce(&Observer::executed, WarpEvent{block_id_, index_, present, next.instruction});
     }
     lanes = next.guard ? guarded_lanes(next, present) : present;
-    if (next.flow != Op::Flow::next) {
-      const u32 ran = at.pc + 1 - first;
+    if (next.flow == Op::Flow::next) {
+      if (lanes != 0) run_op(next);
+      if (interrupted_) return ran;
+      ++at.pc;
+    } else if (!(unmasked && ran < quantum && jump_together(next))) {
       follow_flow(next);
       return ran;
     }
-    if (lanes != 0) run_op(next);
-    if (interrupted_ || block_->abandoned) return at.pc + 1 - first;
   }
+}
+
+bool RunningWarp::jump_together(const Op& op) {
+  if (turn_over_ || (lanes != 0 && lanes != live)) return false;
+  if (lanes == 0) {
+    at.pc = op.otherwise;
+    return true;
+  }
+  // A lap that needs a closer look is left to follow_flow().
+  const bool is_plain =
+      op.flow == Op::Flow::jump || (op.flow == Op::Flow::loop && poll_signature == 0 &&
+                                    strand().watch.count_quiet_lap(grid_->epoch));
+  if (is_plain) at.pc = op.target;
+  return is_plain;
 }
 
 void RunningWarp::run_op(const Op& op) {
@@ -129,7 +128,8 @@ void RunningWarp::compute_masked(const Op& op) {
   for (const u32 row : step.in) tainted |= registers.tainted(row);
   tainted &= lanes;
   step.out = kScratchRow;
-  op.kernel(rows, step);
+  step.kernel = op.kernel;
+  step.run_alone(rows, registers.tainted());
   if (tainted != 0) tainted = spread_undefined(*this, op, tainted);
   write_row(out.row, rows[kScratchRow]);
   if (out.wide()) write_row(out.row + 1, rows[kScratchRow + 1]);

@@ -12,6 +12,7 @@ constexpr u64 kUsualWarps = 16;
 constexpr u64 kMostWarps = u64{64} * kMultiprocessors;
 constexpr u64 kMostBlocks = u64{32} * kMultiprocessors;
 constexpr u64 kWaitingPerWarp = 512;
+constexpr u64 kMostWaitingWhenSampling = 256 * kWaitingPerWarp;
 
 // 0, 1, the powers of two and the last.
 u64 next_sampled_block(u64 index, u64 count) {
@@ -29,9 +30,9 @@ Grid::Grid(Machine& its_machine, const Program& its_program, const Launch& its_l
       lockstep(machine.options.capability.lockstep()),
       sampling(machine.settings.sample_blocks),
       calls(program),
-      parameters({"the kernel's parameters", ptx::Space::param, 0, kParameterWindow,
+      parameters({"the kernel's parameters", ptx::Space::param, 0, kParameterStart,
                   launch.parameters.size()},
-                 kParameterWindow),
+                 kParameterStart),
       spare_warps_(spare_warps),
       random_(seed),
       shared_arrays_(program.shared_arrays) {
@@ -81,14 +82,12 @@ void Grid::schedule() {
     while ((blocks_.size() < 2 || warps_.size() < kUsualWarps) && start_block()) {
     }
     if (blocks_.empty()) return;
-    if (waiting > kWaitingPerWarp * warps_.size()) {
-      waiting = 0;
-      start_block();
-    }
+    if (waiting > kWaitingPerWarp * warps_.size() && start_block()) waiting = 0;
+    // A sampled block may be waiting for one that never runs.
+    if (sampling && waiting > kMostWaitingWhenSampling * warps_.size()) return;
     if (RunningWarp* warp = choose_warp()) {
       take_turn(*warp);
     } else if (!start_block()) {
-      // A sampled block may be waiting for one that never runs.
       if (sampling) return;
       report_standstill(*this);
     }

@@ -15,6 +15,20 @@ struct Block;
 // What tells a loop that waits from one that works; see checkers/hangs.cpp.
 struct LoopWatch {
   static constexpr u64 kNever = ~u64{0};
+  // Hashing the state costs as much as many laps, so a loop is sampled at doubling intervals.
+  static constexpr u64 kFirstSample = 4096;
+
+  // Returns false, having counted nothing, if the state is due to be sampled or compared.
+  bool count_quiet_lap(u64 now) {
+    if (epoch != now) {
+      epoch = now;
+      laps = comparisons_left = 0;
+      next_sample = kFirstSample;
+    }
+    if (laps >= next_sample || comparisons_left != 0) return false;
+    ++laps;
+    return true;
+  }
   u64 epoch = kNever;  // Grid::epoch when the laps began
   u64 stuck_at = kNever;
   u64 laps = 0, next_sample = 0;
@@ -50,6 +64,8 @@ class RunningWarp : public Warp {
   // Runs about so many ops, or until it must wait. Returns how many it ran.
   u64 run(u64 quantum);
   void end_turn() { turn_over_ = true; }
+  // A sampled block has come to depend on one that never ran.
+  void abandon_block();
 
   Grid& grid() const { return *grid_; }
   Block& block() const { return *block_; }
@@ -95,7 +111,8 @@ class RunningWarp : public Warp {
   // execute.cpp
   bool choose_strand();
   void merge_strands();
-  u32 run_straight_code();
+  u64 run_strand(u64 quantum);
+  bool jump_together(const Op& op);
   void run_op(const Op& op);
   LaneMask guarded_lanes(const Op& op, LaneMask present);
   void compute_masked(const Op& op);

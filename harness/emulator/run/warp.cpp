@@ -8,6 +8,8 @@ InstructionId RunningWarp::instruction_at(Position position) const {
                           : there.instruction;
 }
 
+void RunningWarp::abandon_block() { block_->abandoned = turn_over_ = interrupted_ = true; }
+
 Origin Warp::new_origin(std::string_view description, std::string_view advice) {
   const RunningWarp& self = running(*this);
   return self.machine().origins.of(self.instruction_at(self.at), description, advice);
