@@ -176,11 +176,11 @@ Written generate_vectors(const Contract& contract, const Recipe& recipe,
 }
 
 Written generate_vector(const Contract& contract, const Item& item, const OutputOptions& options) {
-  const Vector vector{.id = "1",
-                      .algorithm = contract.name,
-                      .contract = &contract,
-                      .item = complete_item(contract, item),
-                      .source = "the command line"};
+  Vector vector{.id = "1",
+                .algorithm = contract.name,
+                .contract = &contract,
+                .item = complete_item(contract, item),
+                .source = "the command line"};
   if (!contract.batch.empty() && vector.item.sizes.at(contract.batch) != 1) {
     throw UsageError(fmt::format("a vector is one item, so {} must be 1", contract.batch));
   }

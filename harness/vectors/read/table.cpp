@@ -156,7 +156,8 @@ void read_rows(Lines lines, char delimiter, Binder& binder) {
   for (const std::string& name : names) columns.push_back(column_named(name, lines.number()));
   while (lines.next()) {
     const std::uint64_t line = lines.number();
-    // A row whose first cell starts with # is a row all the same.
+    // A first cell such as #1 or #NAME? does not make a comment of its row.
+    if (lines.text().starts_with("# ")) continue;
     if (is_comment(lines.text()) && !holds_data(lines.raw(), delimiter)) continue;
     const Cells cells = RowSplitter(lines, delimiter).cells();
     const bool blank = std::all_of(cells.begin(), cells.end(), std::mem_fn(&std::string::empty));

@@ -55,6 +55,7 @@ bool is_quoted(std::string_view text, char quote) {
 
 std::string_view unquoted(std::string_view text) {
   text = trim(without_remark(text));
+  if (text.size() > 1 && text.ends_with(';')) text = trim(text.substr(0, text.size() - 1));
   while (text.starts_with(kNoBreakSpace)) text = trim(text.substr(kNoBreakSpace.size()));
   while (text.ends_with(kNoBreakSpace))
     text = trim(text.substr(0, text.size() - kNoBreakSpace.size()));

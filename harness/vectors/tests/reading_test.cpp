@@ -16,7 +16,7 @@ std::string own_file(const std::string& algorithm, const std::string& test) {
 TEST(Values, HexMayBeWrittenInManyWays) {
   for (const char* text :
        {"0aff10", "0AFF10", "0x0aff10", "0a ff 10", "0A:FF:10", "0a-ff-10", "0x0a, 0xff, 0x10,",
-        R"(\x0a\xff\x10)", "\"0aff10\"", "0aff 10 # note"}) {
+        R"(\x0a\xff\x10)", "\"0aff10\"", "0aff 10 # note", "0aff10;"}) {
     EXPECT_EQ(parse_hex(text), (Bytes{0x0a, 0xff, 0x10})) << text;
   }
   EXPECT_EQ(parse_hex("12e4"), (Bytes{0x12, 0xe4}));
@@ -39,7 +39,7 @@ TEST(Tables, AreReadAsPeopleSaveThem) {
        {"IN;OUT\n616263;{}\n", "sep=;\nTitle;;\n;;\nMessage;MD;\n0x616263;{};\n;;\n",
         "out\tin\n{}\t61 62 63\n", "\"Input (hex)\", \"hash\"\n\"616263\", \"{}\"\n",
         ",in,out\n0,'616263,{}\n", "in,out\n\"=\"\"616263\"\"\",{}\nin,out\n",
-        "Input, output\nin,len,out\ntext:abc,3,{}\n", "in,key,out\n616263,,{}\n"}) {
+        "Input, output\nin,len,out\ntext:abc,3,{}\n", "in,key,out\n# 00,,{}\n616263,,{}\n"}) {
     const std::string text = replaced(shape, "{}", kAbcDigest);
     EXPECT_EQ(counts_of(check_text(text, "sha256")), (Counts{1, 0, 0, 0})) << text;
   }

@@ -7,6 +7,7 @@ namespace {
 
 std::string json_array(const std::vector<std::string>& words) {
   std::vector<std::string> quoted;
+  quoted.reserve(words.size());
   for (const std::string& word : words) quoted.push_back(json_string(word));
   return "[" + comma_list(quoted) + "]";
 }
