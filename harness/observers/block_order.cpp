@@ -21,7 +21,8 @@ void BlockOrder::begin(std::uint32_t block, std::uint32_t threads, bool lockstep
   warps_.clear();
   for (std::uint32_t first = 0; first < threads; first += kLanes) {
     const std::uint32_t rest = threads - first;
-    warps_.push_back({.live = rest >= kLanes ? kAllLanes : lane_bit(rest) - 1});
+    const LaneMask lanes = rest >= kLanes ? kAllLanes : lane_bit(rest) - 1;
+    warps_.push_back({.all = lanes, .live = lanes});
   }
 }
 
@@ -111,19 +112,21 @@ bool BlockOrder::everyone_waits(const emulator::BarrierEvent& barrier) const {
     if (arrival.waits) waiting[arrival.warp] |= lockstep_ ? kAllLanes : arrival.lanes;
   }
   for (unsigned warp = 0; warp < warps_.size(); ++warp) {
-    if ((warps_[warp].live & ~waiting[warp]) != 0) return false;
+    // A barrier for the whole block also waits for threads to exit, which counts as arriving.
+    const LaneMask expected = barrier.whole_block ? warps_[warp].live : warps_[warp].all;
+    if ((expected & ~waiting[warp]) != 0) return false;
   }
   return true;
 }
 
 bool BlockOrder::complete_barrier(const emulator::BarrierEvent& barrier) {
   Knowledge all = std::exchange(signalled_[barrier.barrier], {});
-  // A thread that has exited counts as having arrived, as it does in the hardware.
   if (everyone_waits(barrier)) {
     barrier_ = ++ticks_;
     for (unsigned warp = 0; warp < warps_.size(); ++warp) {
-      if (warps_[warp].lanes) all.join(pooled(warp, kAllLanes));
-      warps_[warp] = {.now = barrier_, .synced = barrier_, .live = warps_[warp].live};
+      Warp& state = warps_[warp];
+      if (state.lanes) all.join(pooled(warp, kAllLanes));
+      state = {.now = barrier_, .synced = barrier_, .all = state.all, .live = state.live};
     }
     common_.join(all);
     return true;

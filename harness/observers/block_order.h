@@ -79,7 +79,7 @@ class BlockOrder {
   struct Warp {
     Time now = 0;
     Time synced = 0;  // its last barrier, or sync of all its lanes
-    LaneMask live = 0;
+    LaneMask all = 0, live = 0;
     std::unique_ptr<std::array<LaneTimes, kLanes>> met;  // [i][j]: how much of j precedes i
     std::unique_ptr<LaneKnowledge> lanes;
   };

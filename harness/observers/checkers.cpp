@@ -1,5 +1,6 @@
 #include "harness/observers/checkers.h"
 
+#include "harness/observers/deferred_loads.h"
 #include "harness/observers/flags.h"
 #include "harness/observers/race.h"
 #include "harness/observers/read_only.h"
@@ -41,15 +42,13 @@ class MemoryObserver final : public emulator::Observer {
     while (blocks_.size() <= id.slot) blocks_.push_back(std::make_unique<Block>(thresholds_));
     Block& block = *blocks_[id.slot];
     block.order.begin(conflicts_.enrol_block(id.index), threads_, lockstep_);
-    block.shared.forget();
+    block.forget_shared();
     block.flags.clear();
     block.announced = {};
   }
 
   void accessed(const emulator::MemoryEvent& event) override {
     Block& block = block_of(event);
-    Shadow& shadow = event.buffer->space == ptx::Space::shared ? block.shared : global_;
-    shadow.tidy();
     const Access access{.block = block.order.block(),
                         .time = block.order.now(event.warp),
                         .instruction = event.instruction,
@@ -57,23 +56,10 @@ class MemoryObserver final : public emulator::Observer {
                         .size = static_cast<std::uint8_t>(event.size),
                         .kind = event.kind,
                         .reach = reach_of(event, lockstep_)};
-    const bool sees_old_value = event.kind == emulator::AccessKind::atomic && !event.reduction &&
-                                !program_.discards_result(event.instruction);
-    const AccessCheck check{event,          access,      shadow.stamp_of(access),
-                            sees_old_value, block.order, block.announced,
-                            shadow,         program_,    conflicts_};
-    if (event.non_coherent) {
-      read_only_.check_load(check);
-      return;
-    }
-    if (event.wrote != 0) read_only_.check_write(check);
-    if (access.is_strong() && may_carry_order(event, block)) {
-      check_flag_access(check, block);
+    if (event.buffer->space == ptx::Space::shared) {
+      access_shared(event, access, block);
     } else {
-      check_races(check, event.lanes);
-    }
-    if (access.is_strong() && &shadow == &global_ && program_.may_signal(event.instruction)) {
-      follow_announcements(check, block);
+      access_global(prepare(event, access, block, global_), block);
     }
   }
 
@@ -85,7 +71,7 @@ class MemoryObserver final : public emulator::Observer {
 
   void barrier_completed(const emulator::BarrierEvent& barrier) override {
     Block& block = *blocks_[barrier.block.slot];
-    if (block.order.complete_barrier(barrier)) block.shared.forget();
+    if (block.order.complete_barrier(barrier)) block.forget_shared();
   }
 
   void warp_synced(const emulator::WarpSyncEvent& sync) override {
@@ -101,22 +87,61 @@ class MemoryObserver final : public emulator::Observer {
     explicit Block(const ShadowThresholds& thresholds) : shared(thresholds) {}
     BlockOrder order;
     Shadow shared;
+    DeferredLoads loads;
     FlagTable flags;
     Clock announced;
+
+    void forget_shared() {
+      shared.forget();
+      loads.forget();
+    }
   };
 
   Block& block_of(const emulator::WarpEvent& event) { return *blocks_[event.block.slot]; }
 
-  bool may_carry_order(const emulator::MemoryEvent& event, const Block& block) const {
-    return block.order.has_fenced() || event.order > emulator::Order::acquire ||
-           !block.flags.empty() || !device_flags_.empty();
+  AccessCheck prepare(const emulator::MemoryEvent& event, const Access& access, const Block& block,
+                      Shadow& shadow) {
+    shadow.tidy();
+    const bool sees_old_value = event.kind == emulator::AccessKind::atomic && !event.reduction &&
+                                !program_.discards_result(event.instruction);
+    return {event,          access,      shadow.stamp_of(access),
+            sees_old_value, block.order, block.announced,
+            shadow,         program_,    conflicts_};
   }
 
-  // The lanes of an atomic take turns, and each may pass on what it has just learnt.
-  void check_flag_access(const AccessCheck& check, Block& block) {
+  void access_shared(const emulator::MemoryEvent& event, const Access& access, Block& block) {
+    if (event.kind != emulator::AccessKind::load) {
+      block.loads.before_write(*event.buffer, [&](const auto& load, const Access& its_access) {
+        check_races(prepare(load, its_access, block, block.shared), load.lanes);
+      });
+    } else if (!access.is_strong() && !program_.orders_finely(event.instruction) &&
+               block.loads.defer(event, access)) {
+      return;
+    }
+    check_in_order(prepare(event, access, block, block.shared), block);
+  }
+
+  void access_global(const AccessCheck& check, Block& block) {
+    if (check.event.non_coherent) return read_only_.check_load(check);
+    if (check.event.wrote != 0) read_only_.check_write(check);
+    check_in_order(check, block);
+    if (check.access.is_strong() && program_.may_signal(check.access.instruction)) {
+      follow_announcements(check, block);
+    }
+  }
+
+  bool may_carry_order(const AccessCheck& check, const Block& block) const {
+    return check.access.is_strong() &&
+           (block.order.has_fenced() || check.event.order > emulator::Order::acquire ||
+            !block.flags.empty() || !device_flags_.empty());
+  }
+
+  void check_in_order(const AccessCheck& check, Block& block) {
     const emulator::MemoryEvent& event = check.event;
+    if (!may_carry_order(check, block)) return check_races(check, event.lanes);
     const FlagExchange exchange{event, check.access.reach == Access::Reach::device, block.order,
                                 block.flags, device_flags_};
+    // The lanes of an atomic take turns, and each may pass on what it has just learnt.
     for (const unsigned lane : EachLane(event.lanes)) {
       if (event.kind == emulator::AccessKind::load || check.sees_old_value) exchange.acquire(lane);
       check_races(check, lane_bit(lane));

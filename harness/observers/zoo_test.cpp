@@ -1,0 +1,81 @@
+// Holds each file of kernels/faults to its own line "// expect: 62=none 70=lockstep".
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+
+#include "harness/model/text.h"
+#include "harness/testing/matchers.h"
+
+namespace assay::observers {
+namespace {
+
+namespace fs = std::filesystem;
+
+const char* const kZoo = ASSAY_SOURCE_DIR "/kernels/faults";
+
+std::vector<std::string> kernel_files_in(const fs::path& folder) {
+  std::vector<std::string> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(kZoo) / folder)) {
+    if (entry.path().extension() == ".cu") files.push_back(folder / entry.path().filename());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+// The kind of finding, or "none", by capability.
+std::map<std::string, std::string> expectations_of(const fs::path& file) {
+  constexpr std::string_view kMark = "// expect: ";
+  std::map<std::string, std::string> kinds;
+  std::ifstream source(file);
+  for (std::string line; std::getline(source, line);) {
+    if (!line.starts_with(kMark)) continue;
+    for (const std::string& word : split_words(line.substr(kMark.size()))) {
+      kinds[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
+    }
+  }
+  return kinds;
+}
+
+bool meets(const Row& row, const std::string& kind) {
+  if (kind == "none") return row.verdict == Verdict::pass && row.findings.empty();
+  return row.verdict == Verdict::fail && std::ranges::any_of(row.findings, [&](const Finding& one) {
+           return one.severity == Severity::error && name_of(one.kind) == kind;
+         });
+}
+
+class Zoo : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(Zoo, HasTheExpectedFindingAtTheDefaultDepth) {
+  const fs::path file = fs::path(kZoo) / GetParam();
+  const auto expected = expectations_of(file);
+  ASSERT_FALSE(expected.empty());
+  std::string capabilities;
+  for (const auto& [capability, kind] : expected) {
+    capabilities += (capabilities.empty() ? "" : ",") + capability;
+  }
+  const e2e::Result result = e2e::Scratch().check({file, "--cc", capabilities});
+
+  const bool is_correct = GetParam().starts_with("correct/");
+  EXPECT_THAT(result, is_correct ? e2e::PassesCleanly() : e2e::Exits(1));
+  for (const auto& expectation : expected) {
+    EXPECT_TRUE(std::ranges::any_of(result.report.results,
+                                    [&](const Row& row) {
+                                      return to_string(row.capability) == expectation.first &&
+                                             meets(row, expectation.second);
+                                    }))
+        << expectation.first << " should have " << expectation.second << "\n"
+        << result;
+  }
+}
+
+std::string stem_of(const ::testing::TestParamInfo<std::string>& info) {
+  return fs::path(info.param).stem();
+}
+
+INSTANTIATE_TEST_SUITE_P(Faults, Zoo, ::testing::ValuesIn(kernel_files_in("")), stem_of);
+INSTANTIATE_TEST_SUITE_P(Correct, Zoo, ::testing::ValuesIn(kernel_files_in("correct")), stem_of);
+
+}  // namespace
+}  // namespace assay::observers
