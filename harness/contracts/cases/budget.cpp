@@ -29,7 +29,7 @@ Budget::Budget(const Contract& contract, const CaseRequest& request)
           std::ranges::count(contract.arguments, SizeKind::elements, &Argument::kind) != 0) {}
 
 double Budget::total_seconds() const {
-  if (request_.target == Target::emulator_debug_build) return 0.02;
+  if (request_.target == Target::emulator_debug_build) return 0.03;
   if (request_.depth == Depth::quick) return 0.1;
   return deep() ? 20 : 1;
 }

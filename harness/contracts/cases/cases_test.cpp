@@ -89,6 +89,12 @@ TEST(Cases, OfACostlyHashStillFillSeveralBlocksAndSampleAHugeBatch) {
       cases, [](const Case& c) { return c.sample_blocks && c.sizes.at("count") > 16384; }));
 }
 
+TEST(Cases, OfTheDebugBuildReachASecondWarpUnlessTheHashIsCostly) {
+  const CaseRequest debug{.target = Target::emulator_debug_build};
+  EXPECT_THAT(values_of(cases_for("lyra2_z", debug), "count"), Contains(33));
+  EXPECT_THAT(values_of(cases_for("neoscrypt", debug), "count"), testing::ElementsAre(5));
+}
+
 TEST(Cases, EndWithASmallCallMadeTwiceWithOtherData) {
   const Contract& contract = contract_named("neoscrypt");
   const std::vector<Case> cases = generate_cases(contract, {});

@@ -78,10 +78,12 @@ class CasePlanner {
 
   std::vector<Proposal> propose() const {
     Proposals proposals(contract_, space_, depth(), request_.seed);
-    propose_search_edges(proposals);
-    if (width_argument(contract_) == nullptr)
+    // The slow build is forced to run only its first case, so that one is a single warp.
+    if (debug_build() || width_argument(contract_) == nullptr) {
       proposals.add({kAlways, "random: seeded data of the usual sizes"});
+    }
     if (debug_build()) propose_batch_edges(proposals);
+    propose_search_edges(proposals);
     propose_length_edges(proposals);
     propose_element_edges(proposals);
     propose_parameters(proposals);
@@ -124,7 +126,6 @@ class CasePlanner {
     double left = budget_.total_seconds();
     for (auto& [turn, proposal] : in_turn(propose())) {
       Case& test_case = proposal.test_case;
-      // One forced case is enough for the slow build.
       const bool forced = proposal.forced && (!debug_build() || cases_.empty());
       if (forced ? !budget_.possible(test_case) : !afford(test_case, left)) continue;
       // Forced cases may be dear, and must leave something for the cheap edges.
