@@ -75,7 +75,8 @@ class MemoryObserver final : public emulator::Observer {
   }
 
   void warp_synced(const emulator::WarpSyncEvent& sync) override {
-    if (sync.orders_memory) block_of(sync).order.sync_warp(sync.warp, sync.lanes);
+    if (!sync.orders_memory && !program_.relays_acquire(sync.instruction)) return;
+    block_of(sync).order.sync_warp(sync.warp, sync.lanes);
   }
 
   void exited(const emulator::WarpEvent& exit) override {

@@ -29,6 +29,12 @@ bool gives_fine_order(const ptx::Instruction& instruction) {
          has_modifier(instruction, "release") || has_modifier(instruction, "acq_rel");
 }
 
+bool is_in_group_barrier(const ptx::Module& module, const ptx::Instruction& instruction) {
+  return std::ranges::any_of(ptx::source_chain(module, instruction), [](const auto& source) {
+    return source.file.ends_with("/cooperative_groups/details/sync.h");
+  });
+}
+
 using Body = std::span<const ptx::Instruction>;
 
 bool has_opcode(Body body, std::string_view opcode) {
@@ -70,6 +76,8 @@ void Program::add(const ptx::Module& module, Id first) {
       const ptx::Instruction& instruction = module.instructions[i];
       Facts& facts = facts_[first + i] = common;
       facts.is_volatile = has_modifier(instruction, "volatile");
+      facts.relays_acquire = (instruction.opcode == "shfl" || instruction.opcode == "call") &&
+                             is_in_group_barrier(module, instruction);
       facts.discards_result = instruction.opcode == "atom" && !flow->is_read(i);
     }
   }

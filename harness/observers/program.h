@@ -24,6 +24,9 @@ class Program {
   // Whether its kernel has both volatile loads, and something that could tell when to make them.
   bool may_signal(Id id) const { return id < facts_.size() && facts_[id].may_signal; }
   bool is_volatile(Id id) const { return id < facts_.size() && facts_[id].is_volatile; }
+  // The barrier of cooperative groups' large tiles has one lane acquire, and tells the rest with a
+  // shuffle. PTX promises no order from that; the toolkit may rely on it, and users' code may not.
+  bool relays_acquire(Id id) const { return id < facts_.size() && facts_[id].relays_acquire; }
 
   // Whether a volatile load's value goes on to be stored, and is not what a loop waits for.
   bool loads_data(Id id) { return is_volatile(id) && use_of(id).is_data; }
@@ -36,6 +39,7 @@ class Program {
     bool discards_result : 1 = false;
     bool may_signal : 1 = false;
     bool is_volatile : 1 = false;
+    bool relays_acquire : 1 = false;
   };
   struct Use {
     bool is_data = false, is_guess = false;
