@@ -3,6 +3,7 @@
 
 #include "harness/model/files.h"
 #include "harness/model/process.h"
+#include "harness/testing/kernels.h"
 #include "harness/testing/matchers.h"
 
 namespace assay::e2e {
@@ -20,23 +21,10 @@ shift
 for ((i = 1; i <= last; ++i)); do [[ $i == "$LOST" ]] || SLURM_ARRAY_TASK_ID=$i bash task "$@"; done
 )";
 
-// Wrong at 30 alone.
-constexpr std::string_view kKernel = R"(// assay: --only batch=1
-__global__ void scan(unsigned* out, const unsigned* in, size_t length) {
-  unsigned sum = 0;
-#if __CUDA_ARCH__ == 300
-  sum = 1;
-#endif
-  for (size_t i = 0; i < length; sum += in[i++]) out[i] = sum;
-}
-extern "C" void assay_exclusive_scan(unsigned* out, const unsigned* in, size_t, size_t length) {
-  scan<<<1, 1>>>(out, in, length);
-})";
-
 class Templates : public testing::Test {
  protected:
   Templates() {
-    scratch.write("a $kernel.cu", kKernel);
+    scratch.write("a $kernel.cu", kScanWrongAt30);
     std::filesystem::permissions(scratch.write("bin/sbatch", kSbatch),
                                  std::filesystem::perms::owner_all);
     std::filesystem::create_symlink(program_path(), scratch.path() / "bin/assay");

@@ -7,6 +7,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/progress.h"
 #include "harness/cli/run_options.h"
+#include "harness/engine/bundle_variants.h"
 #include "harness/model/text.h"
 
 namespace assay::cli {
@@ -15,6 +16,7 @@ namespace {
 struct CheckArguments {
   CheckSettings settings;
   ReportOptions report;
+  std::string bundle;
 };
 
 Shard parse_shard(const std::string& text) {
@@ -27,7 +29,9 @@ Shard parse_shard(const std::string& text) {
   return {static_cast<unsigned>(index), static_cast<unsigned>(count)};
 }
 
-ExitStatus run_check(const CheckArguments& arguments) {
+ExitStatus run_check(CheckArguments& arguments) {
+  if (!arguments.bundle.empty())
+    use_bundle(arguments.settings, read_bundle(arguments.bundle, ASSAY_VERSION));
   return run_and_report(arguments.report, [&] {
     Progress progress(arguments.report.quiet());
     return check(arguments.settings,
@@ -50,6 +54,8 @@ void add_check(Command program) {
       "--shard", "I/N",
       [&settings](const std::string& text) { settings.shard = parse_shard(text); },
       "Do the Ith of N equal parts, for assay merge to join");
+  command.option("--bundle", "DIR", arguments->bundle,
+                 "Check what assay build compiled, with no toolkit");
   command.flag("--fail-fast", settings.fails_fast, "Stop at the first failure");
   arguments->report.declare(command);
   command.examples({"assay check my_kernel.cu", "assay check my_kernel.cu --depth quick --cc 90",

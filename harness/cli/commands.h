@@ -5,6 +5,7 @@
 // Each adds one command to the program, and lies in the file of that name.
 namespace assay::cli {
 
+void add_build(Command program);
 void add_check(Command program);
 void add_completion(Command program);
 void add_devices(Command program);

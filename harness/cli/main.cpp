@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
     add_vectors(program);
     add_list(program);
     add_devices(program);
+    add_build(program);
     add_merge(program);
     add_manual(program);
     add_completion(program);

@@ -50,7 +50,7 @@ void declare_run_options(Command& command, RunSettings& settings) {
   declare_compiler_options(command, settings);
 }
 
-void declare_case_options(Command& command, CheckSettings& settings) {
+void declare_variant_options(Command& command, CheckSettings& settings) {
   command.positionals("FILE_OR_DIR", settings.paths,
                       "Kernel files, or folders of them (default: the built-in suite)", false);
   const auto read_depth = [&settings](const std::string& name) {
@@ -62,6 +62,10 @@ void declare_case_options(Command& command, CheckSettings& settings) {
                  "How many cases (default standard); quick takes capabilities 30, 61, 90 and 120");
   command.option("--filter", "GLOB", settings.filters,
                  "Only the variants or algorithms whose names match");
+}
+
+void declare_case_options(Command& command, CheckSettings& settings) {
+  declare_variant_options(command, settings);
   command.option("--vectors", "FILE", settings.vector_files,
                  "Also run the cases of this vector file");
 }

@@ -13,7 +13,9 @@ void declare_file_options(Command& command, FileOptions& options);
 void declare_compiler_options(Command& command, RunSettings& settings);
 // Both of the above, and where and how long to run.
 void declare_run_options(Command& command, RunSettings& settings);
-// The files, --depth, --filter and --vectors.
+// The files, --depth and --filter.
+void declare_variant_options(Command& command, CheckSettings& settings);
+// Those, and --vectors.
 void declare_case_options(Command& command, CheckSettings& settings);
 
 // Makes a report, with the command line and the time that it took, and publishes it.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "harness/engine/bundle.h"
 #include "harness/engine/case_source.h"
 #include "harness/engine/cells.h"
 #include "harness/engine/executor.h"
@@ -19,19 +20,6 @@ constexpr const char* kStoppedEarly = "stopped by --fail-fast";
 // Deep cases need all of a card's memory.
 unsigned most_jobs_per_gpu(const CheckSettings& settings) {
   return settings.depth == Depth::deep ? 1 : settings.jobs;
-}
-
-// The one capability that is also built with -G, whose optimiser erases no fault.
-std::optional<Capability> debug_capability(const CheckSettings& settings, const Portion& portion) {
-  if (settings.depth == Depth::quick) return std::nullopt;
-  std::optional<Capability> chosen;
-  for (const Capability capability : capabilities_for(settings, *portion.variant)) {
-    if (!file_allows(portion.variant->options, capability) ||
-        !portion.source->toolkit().can_build(capability.code))
-      continue;
-    if (chosen != Capability{90, 90}) chosen = capability;
-  }
-  return chosen;
 }
 
 class Check {
@@ -188,9 +176,13 @@ class Check {
   Words command_for(const Portion& portion, const Row& row) const {
     const Variant& variant = *portion.variant;
     const std::string file = variant.file;
-    Words words = Words{"check", file.starts_with('-') ? "./" + file : file} +
-                  options_for_row(settings_, variant, *portion.source, row);
-    if (variant.contracts.size() > 1) words = words + Words{"--filter", row.algorithm};
+    const Words subject =
+        settings_.bundle ? Words{"--bundle", settings_.bundle->folder, "--filter", variant.name}
+                         : Words{file.starts_with('-') ? "./" + file : file};
+    Words words =
+        Words{"check"} + subject + options_for_row(settings_, variant, *portion.source, row);
+    if (variant.contracts.size() > 1 && !settings_.bundle)
+      words = words + Words{"--filter", row.algorithm};
     if (settings_.depth != Depth::standard)
       words = words + Words{"--depth", std::string(name_of(settings_.depth))};
     for (const std::string& vectors : settings_.vector_files)

@@ -7,6 +7,7 @@
 
 #include "harness/compile/digest.h"
 #include "harness/compile/preprocessed.h"
+#include "harness/engine/bundle_variants.h"
 #include "harness/engine/cells.h"
 
 namespace assay {
@@ -48,10 +49,8 @@ void apply_filters(const std::vector<std::string>& filters, std::vector<Variant>
     report.unmet.push_back(fmt::format("--filter {} matches no variant and no algorithm", pattern));
 }
 
-}  // namespace
-
-std::vector<Variant> choose_variants(const CheckSettings& settings, Workshop& workshop,
-                                     Report& report) {
+std::vector<Variant> compiled_variants(const CheckSettings& settings, Workshop& workshop,
+                                       Report& report) {
   std::vector<Variant> variants = list_variants(settings.paths, settings.options);
   std::erase_if(variants,
                 [&](const Variant& variant) { return !may_match(settings.filters, variant); });
@@ -61,7 +60,15 @@ std::vector<Variant> choose_variants(const CheckSettings& settings, Workshop& wo
                [&](std::size_t index) { find_contracts(variants[index], notes[index]); });
   std::copy_if(notes.begin(), notes.end(), std::back_inserter(report.notes),
                [](const std::string& note) { return !note.empty(); });
+  return variants;
+}
 
+}  // namespace
+
+std::vector<Variant> choose_variants(const CheckSettings& settings, Workshop& workshop,
+                                     Report& report) {
+  std::vector<Variant> variants = settings.bundle ? bundled_variants(settings, report)
+                                                  : compiled_variants(settings, workshop, report);
   apply_filters(settings.filters, variants, report);
   std::erase_if(variants, [](const Variant& variant) { return variant.contracts.empty(); });
   if (!settings.filters.empty()) return variants;
@@ -118,14 +125,30 @@ std::vector<Portion> portions_of(const CheckSettings& settings,
   return portions;
 }
 
+std::optional<Capability> debug_capability(const CheckSettings& settings, const Portion& portion) {
+  if (settings.depth == Depth::quick) return std::nullopt;
+  std::optional<Capability> chosen;
+  for (const Capability capability : capabilities_for(settings, *portion.variant)) {
+    if (!file_allows(portion.variant->options, capability) ||
+        !portion.source->toolkit().can_build(capability.code))
+      continue;
+    if (chosen != Capability{90, 90}) chosen = capability;
+  }
+  return chosen;
+}
+
 std::string digest_of_plan(const CheckSettings& settings, const std::vector<Variant>& variants) {
   Words parts = settings.nvcc_flags +
                 Words{std::to_string(settings.seed), std::string(name_of(settings.depth)),
                       std::string(settings.backend ? name_of(*settings.backend) : "auto")};
+  if (settings.bundle) parts.push_back(settings.bundle->digest);
   for (const std::string& file : settings.vector_files) parts.push_back(digest_of_file(file));
   for (const Variant& variant : variants) {
-    parts = parts + Words{variant.name, digest_of_file(variant.file),
-                          describe(capabilities_for(settings, variant))};
+    parts = parts + Words{variant.name, describe(capabilities_for(settings, variant))};
+    // Included files count too: an adapter stays the same when its kernel changes.
+    std::set<std::string> hashes;
+    for (const auto& file : variant.builds.front()->source_hashes()) hashes.insert(file.second);
+    parts.insert(parts.end(), hashes.begin(), hashes.end());
     for (const Contract* contract : variant.contracts) parts.push_back(contract->name);
     for (const auto& source : variant.builds) parts.push_back(source->toolkit().version);
     // Paths may differ between the machines.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct RunSettings {
   std::optional<double> timeout_seconds;
 };
 
+struct Bundle;
+
 struct CheckSettings : RunSettings {
   std::vector<std::string> paths;  // none: the built-in suite
   Depth depth = Depth::standard;
@@ -28,6 +31,7 @@ struct CheckSettings : RunSettings {
   std::vector<std::string> vector_files;
   Shard shard;
   bool fails_fast = false;
+  std::shared_ptr<const Bundle> bundle;  // in place of paths and compilers
 };
 
 struct ProgramSettings : RunSettings {

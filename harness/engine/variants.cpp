@@ -147,6 +147,22 @@ std::vector<Variant> list_variants(const std::vector<std::string>& paths,
   return variants;
 }
 
+std::vector<std::string> algorithms_of(const Variant& variant) {
+  std::vector<std::string> names;
+  names.reserve(variant.contracts.size());
+  for (const Contract* contract : variant.contracts) names.push_back(contract->name);
+  return names;
+}
+
+std::vector<const Contract*> contracts_named(const std::vector<std::string>& algorithms) {
+  std::vector<const Contract*> contracts;
+  contracts.reserve(algorithms.size());
+  for (const std::string& name : algorithms)
+    contracts.push_back(name == unknown_algorithm().name ? &unknown_algorithm()
+                                                         : find_contract(name));
+  return contracts;
+}
+
 std::vector<std::string> flags_of(const Variant& variant) {
   std::vector<std::string> flags = variant.options.preprocessor_flags;
   for (const Knob& knob : variant.options.knobs)

@@ -36,6 +36,10 @@ void attach_compilers(Variant& variant, const std::vector<std::unique_ptr<Compil
 // then `note` may say why. Throws UsageError.
 void find_contracts(Variant& variant, std::string& note);
 
+// The names of its contracts, and the contracts of such names; null for one that is not built in.
+std::vector<std::string> algorithms_of(const Variant& variant);
+std::vector<const Contract*> contracts_named(const std::vector<std::string>& algorithms);
+
 // What the compiler is given for it.
 std::vector<std::string> flags_of(const Variant& variant);
 

@@ -41,11 +41,11 @@ class TerminalWriter {
     for (const Diagnosis& diagnosis : diagnoses_of(report_)) {
       if (!style_.quiet || diagnosis.fails_gate()) add_diagnosis(diagnosis);
     }
-    if (!style_.quiet) add_matrix(matrix_of(report_));
+    if (!style_.quiet && !style_.only_built) add_matrix(matrix_of(report_));
     for (const Remarks& remarks : remarks_of(report_)) {
       if (!style_.quiet || remarks.needs_attention) add_remarks(remarks);
     }
-    add_summary();
+    if (!style_.only_built) add_summary();
     return std::move(text_);
   }
 

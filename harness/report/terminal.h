@@ -8,7 +8,8 @@ namespace assay::report {
 
 struct TerminalStyle {
   bool colour = false;
-  bool quiet = false;  // only what stands between the run and a pass
+  bool quiet = false;       // only what stands between the run and a pass
+  bool only_built = false;  // nothing was meant to run, so there is no matrix or summary
 };
 
 // Findings, the matrix, remarks, and a summary as the last line.

@@ -1,0 +1,167 @@
+#include "harness/engine/bundle_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/engine/cells.h"
+#include "harness/engine/plan.h"
+#include "harness/engine/repeat.h"
+
+namespace assay {
+namespace {
+
+// Passes each request on to the compiler, and stores the answer.
+class Recorder final : public BuildSource {
+ public:
+  Recorder(BuildSource& source, std::filesystem::path folder)
+      : source_(source), folder_(std::move(folder)) {}
+
+  const Toolkit& toolkit() const override { return source_.toolkit(); }
+  void prepare_host() override { source_.prepare_host(); }
+  std::map<std::string, std::string> source_hashes() override { return source_.source_hashes(); }
+
+  Build build(int capability, bool debug) override {
+    Build made =
+        record(ptx_key(capability, debug), [&] { return source_.build(capability, debug); });
+    const std::lock_guard lock(mutex_);
+    if (!debug) ptx_[capability] = made;
+    return made;
+  }
+
+  Build assemble(const Build& ptx, int gpu) override {
+    return record(cubin_key(ptx, gpu), [&] { return source_.assemble(ptx, gpu); });
+  }
+
+  // These two are for when no other call is running.
+  const Build& ptx(int capability) const { return ptx_.at(capability); }
+  Bundle::Builds builds() const { return {toolkit().version, toolkit().capabilities, products_}; }
+
+ private:
+  Build record(const std::string& key, const std::function<Build()>& make) {
+    try {
+      Build made = make();
+      Bundle::Product product{.host = store_blob(folder_, made.host->image),
+                              .may_overlap = made.host->may_overlap};
+      for (const std::string& module : made.modules)
+        product.modules.push_back(store_blob(folder_, module));
+      const std::lock_guard lock(mutex_);
+      products_[key] = std::move(product);
+      return made;
+    } catch (const BuildError& error) {
+      const std::lock_guard lock(mutex_);
+      products_[key] = {.error = error.what()};
+      throw;
+    }
+  }
+
+  BuildSource& source_;
+  std::filesystem::path folder_;
+  std::mutex mutex_;
+  std::map<int, Build> ptx_;
+  std::map<std::string, Bundle::Product> products_;
+};
+
+// The rows of a group share their PTX, so the newest that a GPU can run is assembled for them all.
+void assemble_group(const Cells::Group& group, int gpu, Recorder& recorder,
+                    std::vector<Row>& rows) {
+  const auto newest = std::find_if(group.rows.begin(), group.rows.end(), [&](std::size_t index) {
+    return rows[index].capability.device <= gpu;
+  });
+  if (newest == group.rows.end()) return;
+  try {
+    recorder.assemble(recorder.ptx(rows[*newest].capability.code), gpu);
+  } catch (const BuildError& error) {
+    add_result(rows[*newest], {.findings = {build_finding(error.what())}});
+  }
+}
+
+std::vector<Row> build_portion(const CheckSettings& settings, const Portion& portion,
+                               const std::vector<int>& gpus, Recorder& recorder) {
+  const std::vector<Runner> emulator(1);
+  Cells cells(*portion.variant, recorder, emulator, portion.capabilities,
+              settings.options.capabilities.has_value());
+  cells.build(settings.jobs, [] {});
+  std::vector<Row> rows = cells.rows();
+  parallel_for(cells.groups().size(), settings.jobs, [&](std::size_t index) {
+    const Cells::Group& group = cells.groups()[index];
+    for (const std::size_t row : group.rows) rows[row].verdict = Verdict::pass;
+    for (const int gpu : gpus) assemble_group(group, gpu, recorder, rows);
+  });
+
+  const std::optional<Capability> debug = debug_capability(settings, portion);
+  for (Row& row : rows) {
+    row.algorithm = portion.variant->contracts.front()->name;
+    finish_findings(row, {});
+    for (Finding& finding : row.findings) finding.repeat.clear();
+    try {
+      if (row.capability == debug && row.verdict == Verdict::pass)
+        recorder.build(debug->code, true);
+    } catch (const BuildError&) {
+      continue;  // it is stored, and a check makes a warning of it
+    }
+  }
+  return rows;
+}
+
+Bundle::Entry entry_for(const CheckSettings& settings, const Variant& variant) {
+  if (variant.contracts != contracts_named(algorithms_of(variant))) {
+    throw CannotRun(
+        fmt::format("{} has an algorithm of its own, which a bundle cannot hold", variant.name));
+  }
+  Bundle::Entry entry{variant.name, variant.file, algorithms_of(variant),
+                      record_of(settings, variant).flags};
+  for (const FileOptions::Given& given : variant.options.given) {
+    // The command line's --cc chooses rows, and is the bundle's own.
+    const bool chooses_rows = given.name == "--cc" && given.origin == "command line";
+    if (given.narrows && !chooses_rows) entry.narrowings.push_back(given);
+  }
+  return entry;
+}
+
+void make_bundle_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder / "blobs", error);
+  if (error) throw UsageError(fmt::format("cannot write {}: {}", folder.string(), error.message()));
+}
+
+}  // namespace
+
+Report build_bundle(const CheckSettings& settings, const std::vector<int>& gpus, Bundle& bundle,
+                    const ProgressListener& progress) {
+  Report report;
+  Workshop workshop(settings);
+  const std::vector<Variant> variants = choose_variants(settings, workshop, report);
+  workshop.describe(report);
+  if (variants.empty()) return report;
+  for (const Variant& variant : variants) bundle.variants.push_back(entry_for(settings, variant));
+  make_bundle_folder(bundle.folder);
+
+  const std::vector<Portion> portions = portions_of(settings, variants);
+  std::mutex mutex;
+  std::size_t done = 0;
+  std::vector<Bundle::Builds> builds(portions.size());
+  parallel_for(portions.size(), settings.jobs, [&](std::size_t index) {
+    Recorder recorder(*portions[index].source, bundle.folder);
+    const std::vector<Row> rows = build_portion(settings, portions[index], gpus, recorder);
+    builds[index] = recorder.builds();
+    const std::lock_guard lock(mutex);
+    report.results.insert(report.results.end(), rows.begin(), rows.end());
+    progress(++done, portions.size(), portions[index].variant->name);
+  });
+  for (std::size_t index = 0; index < portions.size(); ++index) {
+    const Variant& variant = *portions[index].variant;
+    builds[index].source_hashes = record_of(settings, variant).source_hashes;
+    bundle.variants[&variant - variants.data()].builds.push_back(std::move(builds[index]));
+  }
+
+  if (settings.options.capabilities) bundle.capabilities = describe(*settings.options.capabilities);
+  bundle.toolkits = report.toolkits;
+  bundle.notes = report.notes;
+  bundle.unmet = report.unmet;
+  commit_bundle(bundle);
+  sort_results(report);
+  return report;
+}
+
+}  // namespace assay
