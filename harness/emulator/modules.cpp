@@ -20,9 +20,18 @@ LoadedModule& Modules::add(ptx::Module parsed) {
   return module;
 }
 
+const LoadedModule& Modules::module_of(InstructionId instruction) const {
+  return *std::prev(std::ranges::upper_bound(modules_, instruction, {}, &LoadedModule::first_instruction));
+}
+
+bool Modules::is_unoptimised(InstructionId instruction) const {
+  const std::string_view text = module_of(instruction).parsed.text;
+  const std::string_view target = text.substr(std::min(text.find("\n.target"), text.size() - 1) + 1);
+  return target.substr(0, target.find('\n')).find("debug") != std::string_view::npos;
+}
+
 Site Modules::site(InstructionId instruction) const {
-  const LoadedModule& module = *std::prev(
-      std::ranges::upper_bound(modules_, instruction, {}, &LoadedModule::first_instruction));
+  const LoadedModule& module = module_of(instruction);
   const std::size_t index = instruction - module.first_instruction;
   if (index >= module.parsed.instructions.size()) return {};
   const ptx::Instruction& found = module.parsed.instructions[index];

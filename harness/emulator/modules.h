@@ -26,6 +26,7 @@ class Modules : public Sites {
   ModuleId count() const { return static_cast<ModuleId>(modules_.size()); }
 
   Site site(InstructionId instruction) const override;
+  bool is_unoptimised(InstructionId instruction) const;
   // "scan.cu:41", or the instruction if its line is not known.
   std::string place(InstructionId instruction) const;
   // An error at an instruction's line, with the instruction and its inlining among the details.
@@ -33,7 +34,9 @@ class Modules : public Sites {
                   std::string advice) const;
 
  private:
-  std::deque<LoadedModule> modules_;
+  const LoadedModule& module_of(InstructionId instruction) const;
+
+ std::deque<LoadedModule> modules_;
   InstructionId next_instruction_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "harness/emulator/checkers/early_return.h"
 #include "harness/emulator/run/grid.h"
 #include "harness/emulator/run/meetings.h"
 
@@ -47,6 +48,17 @@ const Departure* find_skipping(RunningWarp& warp, LaneMask expected, Position sk
   return nullptr;
 }
 
+void report_skipping(RunningWarp& warp, Position skipped, std::string message, std::string advice) {
+  Finding finding = finding_at(warp, skipped, std::move(message), std::move(advice));
+  if (may_be_early_return(warp, skipped)) {
+    finding.severity = Severity::warning;
+    finding.details.emplace_back(
+        "All is well if those threads return before it in the source. Only an unoptimised build "
+        "can tell, and the standard depth has one.");
+  }
+  warp.report(std::move(finding));
+}
+
 void check_same_instruction(const Barrier::Arrival& a, const Barrier::Arrival& b) {
   const auto must_agree = [](const Barrier::Arrival& arrival) {
     return arrival.form.aligned && arrival.form.action != BarrierForm::Action::arrive;
@@ -87,12 +99,11 @@ void check_arrivals(Block& block, std::span<const Barrier::Arrival> arrivals, bo
     if (warp->grid().lockstep && warp->live != 0) continue;
     const Departure* skipping = find_skipping(*warp, kAllLanes, first.at);
     if (skipping == nullptr || !is_new(*first.warp, first.at, skipped_barrier)) continue;
-    first.warp->report(finding_at(*first.warp, first.at,
+    report_skipping(*first.warp, first.at,
                                   fmt::format("{} waits at a barrier that {} skips, going on to {}",
                                               first.warp->describe(first_lane(first.lanes)),
                                               warp->describe(first_lane(skipping->lanes)),
-                                              place_of(*warp, skipping->last_store)),
-                                  kBarrierAdvice));
+                                              place_of(*warp, skipping->last_store)), kBarrierAdvice);
   }
 }
 
@@ -100,13 +111,9 @@ void check_absent_lanes(RunningWarp& warp, LaneMask named, LaneMask arrived) {
   if (warp.grid().lockstep) return;
   const Departure* skipping = find_skipping(warp, named, warp.at);
   if (skipping == nullptr || !is_new(warp, warp.at, skipped_meeting)) return;
-  warp.report(warp.finding(
-      Kind::barrier,
-      fmt::format(
-          "the mask {:#010x} of {} names lanes {:#010x}, which never arrive and go on to {}", named,
+  report_skipping(warp, warp.at, fmt::format("the mask {:#010x} of {} names lanes {:#010x}, which never arrive and go on to {}", named,
           warp.describe(first_lane(arrived)), skipping->lanes & named,
-          place_of(warp, skipping->last_store)),
-      kMaskAdvice));
+          place_of(warp, skipping->last_store)), kMaskAdvice);
 }
 
 void check_own_lanes_are_named(RunningWarp& warp, Reg member_mask) {

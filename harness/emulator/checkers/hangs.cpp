@@ -24,14 +24,19 @@ u64 hash_state(RunningWarp& warp) {
     }
   };
   const Context& frame = *warp.at.context;
-  for (const Reg reg : frame.routine->registers) {
-    add(warp.registers.rows()[reg.row]);
-    if (reg.wide()) add(warp.registers.rows()[reg.row + 1]);
+  u64 hash = warp.lanes;
+  // A caller's loop may bring the lanes here again, with everything in this call the same.
+  for (const Context* call = &frame; call != nullptr; call = call->parent) {
+    for (const Reg reg : call->routine->registers) {
+      add(warp.registers.rows()[reg.row]);
+      if (reg.wide()) add(warp.registers.rows()[reg.row + 1]);
+    }
+    // Recursion has put registers aside, so no two laps may pass for the same.
+    if (call->reenters) hash = warp.strand().watch.laps;
   }
   for (u32 word = 0; word < frame.first_word + frame.routine->frame_words(); ++word) {
     add(warp.local.row(word));
   }
-  u64 hash = warp.lanes;
   for (const unsigned lane : EachLane(warp.lanes)) hash = mix_bits(hash ^ hashes[lane]);
   return hash;
 }
@@ -50,6 +55,13 @@ void note_polling(RunningWarp& warp, u64 signature) {
     watch.impatience = 0;
     strand.gives_way = true;
   }
+}
+
+void refuse_if_waiting_for_host(const Grid& grid) {
+  if (!grid.polled_host_memory) return;
+  throw CannotRun(grid.program.name +
+                  " waits for the host to write to mapped memory, and the emulator runs each "
+                  "launch to its end before the host goes on");
 }
 
 std::string standstill_advice(const RunningWarp& warp, const Strand& stuck) {
@@ -85,11 +97,7 @@ void watch_lap(RunningWarp& warp) {
 }
 
 void report_standstill(Grid& grid) {
-  if (grid.polled_host_memory) {
-    throw CannotRun(grid.program.name +
-                    " waits for the host to write to mapped memory, and the emulator runs each "
-                    "launch to its end before the host goes on");
-  }
+  refuse_if_waiting_for_host(grid);
   for (const auto& block : grid.blocks()) {
     for (const auto& warp : block->warps) {
       for (Strand& strand : warp->strands) {
@@ -106,6 +114,7 @@ void report_standstill(Grid& grid) {
 }
 
 void report_spent_budget(RunningWarp& warp, u64 instructions) {
+ refuse_if_waiting_for_host(warp.grid());
   warp.fail(warp.finding(
       Kind::hang,
       fmt::format("no thread has ended in {} warp instructions, and {} is still running",

@@ -39,6 +39,14 @@ TEST(Hangs, ALoopThatCountsInLocalMemoryIsNotStuck) {
               IsQuiet());
 }
 
+TEST(Hangs, ALoopThatItsCallerRunsAgainAndAgainIsNotStuck) {
+  EXPECT_THAT(emulate("mov.u32 %r1, 0; LOOP: call same; add.u32 %r1, %r1, 1;"
+                      "setp.lt.u32 %p1, %r1, 20000; @%p1 bra LOOP;",
+                      {.declarations = ".func same { .reg .b32 %n; .reg .pred %p; mov.u32 %n, 0; AGAIN:"
+                                       "add.u32 %n, %n, 1; setp.lt.u32 %p, %n, 2; @%p bra AGAIN; }"}),
+              IsQuiet());
+}
+
 TEST(Waiting, BlocksMayWaitForEarlierOnesAndForLaterOnesThatFit) {
   EXPECT_THAT(emulate(take_turns("mov.u32 %r2, %i"), {1, 300}), Gives(Each(1U)));
   EXPECT_THAT(emulate(take_turns("sub.u32 %r2, %r4, %i; sub.u32 %r2, %r2, 1"), {1, 40}),

@@ -73,7 +73,8 @@ struct Refusal {
 // lanes with the lowest position first brings lanes together again as early as can be.
 struct Program {
   std::string name;
-  std::vector<Op> ops;
+  InstructionId first_instruction = 0;  // of the kernel
+ std::vector<Op> ops;
   std::vector<Step> steps;        // one for each op; it stops unless the op is unguarded arithmetic
   std::vector<Routine> routines;  // the kernel is the first
   std::map<u32, u32> routine_of_function;
