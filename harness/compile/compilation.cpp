@@ -10,6 +10,7 @@
 #include "harness/model/archive.h"
 #include "harness/model/capability.h"
 #include "harness/model/error.h"
+#include "harness/ptx/requirements.h"
 
 namespace assay {
 namespace {
@@ -56,6 +57,21 @@ Words assembler_for(const Steps& steps, int capability) {
 const Words& host_flags() {
   static const Words flags = {"-g1", "-w", "-pipe", "-ffunction-sections", "-fdata-sections"};
   return flags;
+}
+
+// The assembler cannot tell: a source path names a newer target than its capability.
+void check_instructions_exist(const std::string& ptx, int capability) {
+  std::string errors;
+  try {
+    for (const auto& [mnemonic, needs, source] :
+         ptx::missing_instructions(ptx::parse(ptx), capability)) {
+      errors += fmt::format("{}:{}: error: {} needs capability {} or later\n", source.file,
+                            source.line, mnemonic, needs);
+    }
+  } catch (const ptx::SyntaxError& error) {
+    throw CannotRun(fmt::format("the PTX cannot be read: {}", error.what()));
+  }
+  if (!errors.empty()) throw BuildError(errors);
 }
 
 }  // namespace
@@ -229,6 +245,7 @@ Build Compilation::build(int capability, bool debug) {
     if (!is_cuda(sources_.files[source])) continue;
     Module module = compile_device(source, capability, debug);
     validate(module.ptx, capability, debug);
+    if (!toolkit().has_real_ptx(capability)) check_instructions_exist(module.ptx, capability);
     build.modules.push_back(std::move(module.ptx));
     stubs[source] = std::move(module.stub);
   }
