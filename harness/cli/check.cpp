@@ -34,10 +34,13 @@ ExitStatus run_check(CheckArguments& arguments) {
     use_bundle(arguments.settings, read_bundle(arguments.bundle, ASSAY_VERSION));
   return run_and_report(arguments.report, [&] {
     Progress progress(arguments.report.quiet());
-    return check(arguments.settings,
-                 [&](std::size_t done, std::size_t total, const std::string& what) {
-                   progress.update(done, total, what);
-                 });
+    CheckHooks hooks;
+    return check(
+        arguments.settings,
+        [&](std::size_t done, std::size_t total, const std::string& what) {
+          progress.update(done, total, what);
+        },
+        hooks);
   });
 }
 

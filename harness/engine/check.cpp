@@ -25,10 +25,11 @@ unsigned most_jobs_per_gpu(const CheckSettings& settings) {
 class Check {
  public:
   Check(const CheckSettings& settings, Workshop& workshop, const std::vector<Variant>& variants,
-        const ProgressListener& progress)
+        const ProgressListener& progress, const CheckHooks& hooks)
       : settings_(settings),
         workshop_(workshop),
         progress_(progress),
+        hooks_(hooks),
         cases_(settings, variants),
         executor_(workshop.cores(), workshop.gpus(), most_jobs_per_gpu(settings)),
         portions_(portions_of(settings, variants)) {
@@ -76,7 +77,8 @@ class Check {
       const Contract& contract = *variant.contracts[index / groups];
       const Cells::Group& group = cells.groups()[index % groups];
       const auto run_once = [&](Assignment assignment) {
-        return execute(job_for(variant, contract, *group.runner, std::move(assignment), false));
+        return execute(portion,
+                       job_for(variant, contract, *group.runner, std::move(assignment), false));
       };
       cells.run(group, run_once, tables[index / groups]);
     });
@@ -116,11 +118,17 @@ class Check {
             .stops_at_failure = settings_.fails_fast};
   }
 
-  JobResult execute(const Job& job) {
+  JobResult execute(const Portion& portion, Job job) {
     if (has_stopped()) throw CannotRun(kStoppedEarly);
     if (job.cases.empty()) throw CannotRun("--only leaves no case that can run here");
+    const JobContext context{settings_, *portion.variant, *portion.source, executor_};
+    for (const auto& hook : hooks_.before_job) hook(context, job);
     JobResult result = executor_.execute(job);
-    if (has_error(result.findings)) has_failed_ = true;
+    if (!has_error(result.findings)) return result;
+    has_failed_ = true;
+    job.listener = nullptr;
+    job.assignment.probe = Probe::none;
+    for (const auto& hook : hooks_.after_failure) hook(context, job, result);
     return result;
   }
 
@@ -150,7 +158,7 @@ class Check {
       const Build build = portion.source->build(capability.code, true);
       const Job job =
           job_for(*portion.variant, contract, {}, assignment_for(build, {}, {capability}), true);
-      return job.cases.empty() ? JobResult() : execute(job);
+      return job.cases.empty() ? JobResult() : execute(portion, job);
     } catch (const BuildError& error) {
       return {.cannot_run = build_finding(error.what()).topic};
     } catch (const CannotRun& error) {
@@ -193,6 +201,7 @@ class Check {
   const CheckSettings& settings_;
   Workshop& workshop_;
   const ProgressListener& progress_;
+  const CheckHooks& hooks_;
   CaseSource cases_;
   Executor executor_;
   std::vector<Portion> portions_;
@@ -203,13 +212,14 @@ class Check {
 
 }  // namespace
 
-Report check(const CheckSettings& settings, const ProgressListener& progress) {
+Report check(const CheckSettings& settings, const ProgressListener& progress,
+             const CheckHooks& hooks) {
   Report report{.depth = std::string(name_of(settings.depth)), .shard = settings.shard};
   Workshop workshop(settings);
   try {
     const std::vector<Variant> variants = choose_variants(settings, workshop, report);
     report.plan = digest_of_plan(settings, variants);
-    Check(settings, workshop, variants, progress).run(report);
+    Check(settings, workshop, variants, progress, hooks).run(report);
   } catch (const CannotRun& error) {
     report.unmet.emplace_back(error.what());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -22,6 +23,8 @@ struct Job {
   bool is_debug_build = false;
   bool stops_at_failure = false;
   std::uint64_t timed_repeats = 0;  // of the last case, if all before it have passed
+  // Hears each call's Outcome, once it is judged, with its place in `cases`. May be empty.
+  std::function<void(std::size_t, const Outcome&)> listener;
 };
 
 struct JobResult {

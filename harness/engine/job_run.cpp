@@ -123,6 +123,7 @@ class JobRun {
   bool call(const Case& test_case, const Request& request) {
     Outcome outcome = ask(request, patience_for(request.call.cost));
     if (!outcome.worker_ends && !test_case.sample_blocks) judge(test_case, request.poison, outcome);
+    if (job_.listener) job_.listener(&test_case - job_.cases.data(), outcome);
     if (outcome.live_allocations > live_allocations_) ++calls_that_kept_memory_;
     live_allocations_ = outcome.live_allocations;
     if (!outcome.seconds.empty()) result_.seconds = outcome.seconds;

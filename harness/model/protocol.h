@@ -25,6 +25,9 @@ struct Pulse {
   std::array<std::atomic<bool>, kCapabilities.size() * kCapabilities.size()> parted;
 };
 
+// What the emulator records besides its findings. model/probe.h has the shape of each record.
+enum class Probe { none, coverage, values };
+
 // The code that later requests run.
 struct Assignment {
   Backend backend = Backend::emulator;
@@ -34,6 +37,7 @@ struct Assignment {
   bool may_overlap = false;
   std::vector<std::string> modules;
   std::string symbol;  // an entry point, or "main"
+  Probe probe = Probe::none;
 };
 
 struct Request {
@@ -69,6 +73,7 @@ struct Outcome {
   std::string cannot_run;          // the reason, if the request could not be carried out
   bool worker_ends = false;        // and the outputs are missing
   std::optional<int> exit_status;  // of a whole program
+  std::string probed;              // the packed record of the assignment's probe
 };
 
 ASSAY_MEMBERS(Capability, device, code)
@@ -79,12 +84,12 @@ ASSAY_MEMBERS(GpuRecord, ordinal, name, capability, multiprocessors, total_bytes
               driver)
 ASSAY_MEMBERS(CallArgument, name, role, value, data, item_bytes, counted)
 ASSAY_MEMBERS(Call, arguments, seed, cost, sample_blocks)
-ASSAY_MEMBERS(Assignment, backend, gpu, capabilities, library, may_overlap, modules, symbol)
+ASSAY_MEMBERS(Assignment, backend, gpu, capabilities, library, may_overlap, modules, symbol, probe)
 ASSAY_MEMBERS(Request, action, assignment, call, program_arguments, poison, seed, hang_budget,
               timed_repeats, suspects_leak)
 ASSAY_MEMBERS(UndefinedOutput, output, offset, finding)
 ASSAY_MEMBERS(Outcome, outputs, undefined_outputs, findings, undefined_copies, live_allocations,
-              leak, seconds, gpus, cannot_run, worker_ends, exit_status)
+              leak, seconds, gpus, cannot_run, worker_ends, exit_status, probed)
 
 // The other end has gone, or has stalled in the middle of a message.
 struct ChannelClosed : std::runtime_error {
