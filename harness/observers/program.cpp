@@ -46,12 +46,19 @@ bool is_volatile_load(const ptx::Instruction& instruction) {
          !has_modifier(instruction, "shared");
 }
 
-bool has_signal(Body body, std::uint32_t first, const ValueFlow& flow) {
-  for (std::uint32_t i = 0; i < body.size(); ++i) {
-    if (body[i].opcode == "atom" && flow.is_read(first + i)) return true;
-    if (is_volatile_load(body[i]) && flow.steers_its_loop(first + i)) return true;
+bool is_data(const ValueFlow& flow, std::uint32_t load) {
+  return flow.is_stored(load) && !flow.is_awaited(load);
+}
+
+bool has_flag_and_data(Body body, std::uint32_t first, const ValueFlow& flow) {
+  bool has_flag = false, has_data = false;
+  for (std::uint32_t i = first; i < first + body.size(); ++i) {
+    if (body[i - first].opcode == "atom") has_flag = has_flag || flow.is_read(i);
+    if (!is_volatile_load(body[i - first])) continue;
+    has_flag = has_flag || flow.steers_its_loop(i);
+    has_data = has_data || is_data(flow, i);
   }
-  return false;
+  return has_flag && has_data;
 }
 
 }  // namespace
@@ -70,8 +77,8 @@ void Program::add(const ptx::Module& module, Id first) {
     if (has_opcode(body, "atom") || std::ranges::any_of(body, is_volatile_load)) {
       flow.emplace(module, function);
     }
-    common.may_signal =
-        std::ranges::any_of(body, is_volatile_load) && has_signal(body, function.begin, *flow);
+    common.may_signal = std::ranges::any_of(body, is_volatile_load) &&
+                        has_flag_and_data(body, function.begin, *flow);
     for (std::uint32_t i = function.begin; i < function.end; ++i) {
       const ptx::Instruction& instruction = module.instructions[i];
       Facts& facts = facts_[first + i] = common;
@@ -90,7 +97,7 @@ const Program::Use& Program::use_of(Id id) {
     for (const ptx::Function& function : module->functions) {
       if (id < first + function.begin || id >= first + function.end) continue;
       const ValueFlow flow(*module, function);
-      entry->second = {.is_data = flow.is_stored(id - first) && !flow.is_awaited(id - first),
+      entry->second = {.is_data = is_data(flow, id - first),
                        .is_guess = flow.is_compared_and_swapped(id - first)};
     }
   }

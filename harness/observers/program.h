@@ -21,7 +21,7 @@ class Program {
   bool orders_finely(Id id) const { return id < facts_.size() && facts_[id].orders_finely; }
   // An atomic whose result nothing reads tells its thread nothing.
   bool discards_result(Id id) const { return id < facts_.size() && facts_[id].discards_result; }
-  // Whether its kernel has both volatile loads, and something that could tell when to make them.
+  // Whether its kernel has both volatile data, and a flag that could tell when to load it.
   bool may_signal(Id id) const { return id < facts_.size() && facts_[id].may_signal; }
   bool is_volatile(Id id) const { return id < facts_.size() && facts_[id].is_volatile; }
   // The barrier of cooperative groups' large tiles has one lane acquire, and tells the rest with a

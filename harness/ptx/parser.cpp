@@ -213,6 +213,8 @@ void Parser::parse_location() {
       if (lexer_.accept("+")) parse_count(lexer_);
     }
   }
+  // Line 0 marks code that the compiler has moved or merged. The line before it is near enough.
+  if (std::get<1>(place) == 0 && !inlined_at && location_) return;
   location_ = add(place, inlined_at);
 }
 

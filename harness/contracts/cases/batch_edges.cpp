@@ -102,9 +102,13 @@ void propose_large_sizes(Proposals& proposals) {
 }
 
 void propose_sampled_batches(Proposals& proposals) {
-  if (proposals.contract().scratch_bytes) {
+  if (const auto& scratch_bytes = proposals.contract().scratch_bytes) {
+    // Where a modest batch has more than 2^32 bytes of scratch, 32-bit offsets show too.
+    const auto sizes = proposals.space().fit(proposals.completed({}));
+    const double past_32_bits = sizes ? 0x1p32 / scratch_bytes(*sizes) : 0;
+    const std::uint64_t width = past_32_bits <= 1 << 17 ? std::max(past_32_bits, 16384.0) : 16384;
     add_width(proposals, kStandardForced,
-              "scratch-shared-by-jobs: a few blocks of more than 16,384 items", 16384 + kOddTail,
+              "scratch-shared-by-jobs: a few blocks of more than 16,384 items", width + kOddTail,
               {}, true);
   }
   constexpr const char* kGrid = "launch-limit: a few blocks of a grid of more than 65,535";

@@ -83,7 +83,7 @@ bool Budget::possible(const Case& test_case) const {
   if (on_gpu()) {
     return buffers(sizes) <= gpu_share(12 * kGiB) && scratch(sizes) <= 1.5 * gpu_share(32 * kGiB);
   }
-  return buffers(sizes) <= kGiB && scratch(sizes) <= 4 * kGiB;
+  return buffers(sizes) <= kGiB && scratch(sizes) <= 5 * kGiB;
 }
 
 std::uint64_t Budget::widest(const Sizes& sizes) const {

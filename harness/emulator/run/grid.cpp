@@ -14,9 +14,11 @@ constexpr u64 kMostBlocks = u64{32} * kMultiprocessors;
 constexpr u64 kWaitingPerWarp = 512;
 constexpr u64 kMostWaitingWhenSampling = 256 * kWaitingPerWarp;
 
-// 0, 1, the powers of two and the last.
-u64 next_sampled_block(u64 index, u64 count) {
-  return index + 1 == count ? count : std::min(index == 0 ? 1 : 2 * index, count - 1);
+// 0, 1, the powers of two, those that hold a thread whose index is a power of two, and the last.
+u64 next_sampled_block(u64 index, u64 count, u64 threads) {
+  if (index + 1 == count) return count;
+  return std::min(
+      {std::bit_ceil(index + 1), std::bit_ceil((index + 1) * threads) / threads, count - 1});
 }
 
 }  // namespace
@@ -138,7 +140,8 @@ bool Grid::start_block() {
   Block& block = *blocks_.emplace_back(std::move(spare_blocks_.back()));
   spare_blocks_.pop_back();
   block.id.index = next_block_;
-  next_block_ = sampling ? next_sampled_block(next_block_, launch.grid.volume()) : next_block_ + 1;
+  next_block_ =
+      sampling ? next_sampled_block(next_block_, launch.grid.volume(), threads) : next_block_ + 1;
   block.exited.assign(warp_count, 0);
   block.live_warps = warp_count;
   block.abandoned = false;
