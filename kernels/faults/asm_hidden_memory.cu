@@ -1,5 +1,6 @@
-// The asm does not say that it reads memory, so the compiler may move it or reuse its result.
-// expect: 90=mismatch
+// The asm does not say that it reads memory, so the compiler lifts it out of the loop, above the
+// stores and syncs that it should follow.
+// expect: 90=lockstep
 #include "hosts/scan.cuh"
 
 using namespace zoo::scan;

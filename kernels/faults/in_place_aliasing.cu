@@ -1,5 +1,5 @@
 // The offsets overwrite the sums, which other threads have yet to read.
-// expect: 90=race
+// expect: 62=race
 #include "hosts/scan.cuh"
 
 using namespace zoo::scan;
