@@ -8,3 +8,11 @@ add_executable(assay-oracle main.cpp)
 target_link_libraries(assay-oracle PRIVATE assay_oracle)
 set_target_properties(assay-oracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 assay_set_warnings(assay-oracle)
+
+# The emulator has a copy of its busiest instructions for each vector unit.
+if(ASSAY_BUILD_TESTS)
+  foreach(unit baseline avx2)
+    add_test(NAME oracle.replay_on_${unit} COMMAND oracle_test --gtest_filter=*RecordedAnswer*)
+    set_tests_properties(oracle.replay_on_${unit} PROPERTIES ENVIRONMENT ASSAY_VECTOR_UNIT=${unit})
+  endforeach()
+endif()

@@ -20,9 +20,7 @@ u64 literal_bits(const ptx::Operand& literal, unsigned bits) {
   if (literal.kind == ptx::Operand::Kind::f64 && bits == 32) {
     return std::bit_cast<u32>(static_cast<float>(std::bit_cast<double>(literal.value)));
   }
-  if (literal.kind == ptx::Operand::Kind::f32 && bits == 64) {
-    return std::bit_cast<u64>(double{std::bit_cast<float>(static_cast<u32>(literal.value))});
-  }
+  // ptxas does not widen a 0f literal for an .f64 instruction: it takes the bits as they are.
   return bits == 1 ? u64{literal.value != 0} : literal.value;
 }
 

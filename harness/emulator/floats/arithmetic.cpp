@@ -58,7 +58,8 @@ u64 correctly_rounded(u64 a, u64 b, u64 c, FloatArithmetic how) {
   const double x = to_double(format, a), y = to_double(format, b), z = to_double(format, c);
   if (how.precision == Precision::f64) {
     const u64 result = std::bit_cast<u64>(on_host(how.operation, how.rounding, x, y, z));
-    return format.is_nan(result) ? double_nan({b, c, a}) : result;
+    if (!format.is_nan(result)) return result;
+    return how.operation == FloatOperation::div ? double_nan({a, b}) : double_nan({b, c, a});
   }
   if (how.precision == Precision::f32) {
     const u32 result = std::bit_cast<u32>(on_host<float>(how.operation, how.rounding, x, y, z));

@@ -5,14 +5,21 @@
 namespace assay::emulator {
 namespace {
 
+// A GPU ignores .ftz on the way to .f16.
 u64 source_of(u64 x, FloatConversion how) {
   const FloatFormat from(how.from);
   x &= low_bits(from.bits());
-  return how.flush && how.from == Precision::f32 ? from.flushed(x) : x;
+  if (!how.flush || how.from != Precision::f32 || how.to == Precision::f16) return x;
+  return from.is_nan(x) ? from.canonical_nan() : from.flushed(x);
 }
 
 u64 converted_nan(u64 x, FloatConversion how) {
   const FloatFormat from(how.from), to(how.to);
+  // These conversions are moves.
+  if (!how.flush && !how.to_whole_number && how.to >= Precision::f32) {
+    if (how.from == how.to) return x;
+    if (how.from == Precision::bf16 && how.to == Precision::f32) return x << 16;
+  }
   if (how.to != Precision::f64 && how.from != Precision::f64) return to.canonical_nan();
   const u64 payload = x << (64 - from.fraction_bits()) >> (64 - to.fraction_bits());
   return (from.is_negative(x) ? to.sign() : 0) | to.infinity() | to.quiet_bit() | payload;

@@ -75,10 +75,14 @@ u32 find_highest(T a, Mode as_shift) {
   return as_shift.value != 0 ? zeros : kBitsOf<T> - 1 - zeros;
 }
 
+// PTX says that a position or length is taken modulo 256. A GPU does so for 32-bit fields alone.
+template <class T>
+constexpr u32 kFieldOperandMask = sizeof(T) == 8 ? ~u32{0} : 0xff;
+
 template <class T>
 T extract(T a, u32 position, u32 length) {
-  position &= 0xff;
-  length = std::min(length & 0xff, kBitsOf<T>);
+  position &= kFieldOperandMask<T>;
+  length = std::min(length & kFieldOperandMask<T>, kBitsOf<T>);
   if (length == 0) return 0;
   const auto field = static_cast<u64>(shift_right(a, position));
   return static_cast<T>(std::is_signed_v<T> ? sign_extend(field, length)
@@ -87,8 +91,9 @@ T extract(T a, u32 position, u32 length) {
 
 template <class T>
 T insert(T field, T into, u32 position, u32 length) {
-  const T mask = shift_left(static_cast<T>(low_bits(length & 0xff)), position & 0xff);
-  return (into & ~mask) | (shift_left(field, position & 0xff) & mask);
+  position &= kFieldOperandMask<T>;
+  const T mask = shift_left(static_cast<T>(low_bits(length & kFieldOperandMask<T>)), position);
+  return (into & ~mask) | (shift_left(field, position) & mask);
 }
 
 u32 clamp_or_wrap(u32 count, Mode clamps) {

@@ -67,11 +67,16 @@ bool decode_float(Decoder& d) {
   return decode_float_arithmetic(d, Operation, Operands);
 }
 
-// Global memory adds .f32 in the cache, which flushes subnormals.
+// Global memory adds in the cache, which flushes .f32 subnormals and leaves .f64 NaNs as they are.
 template <Precision Of, bool Packed>
 u64 atomic_float_sum(u64 old, u64 b, u64 /*c*/, ptx::Space space) {
-  const bool flush = Of == Precision::f32 && space != ptx::Space::shared;
-  return float_arithmetic(old, b, 0,
+  const bool in_cache = space != ptx::Space::shared;
+  if (Of == Precision::f64 && in_cache) {
+    if (FloatFormat(Of).is_nan(b)) return b;
+    if (FloatFormat(Of).is_nan(old)) return old;
+  }
+  const bool flush = Of == Precision::f32 && in_cache;
+  return float_arithmetic(b, old, 0,
                           FloatArithmetic{.precision = Of, .packed = Packed, .flush = flush});
 }
 

@@ -42,10 +42,10 @@ std::optional<Address> texel_address(const Texture& texture, TextureFetch fetch,
   const bool linear_memory = texture.height == 0;
   const bool normalized = texture.normalized_coordinates && !linear_memory;
   const auto locate = [&](u64 coordinate, u64 size, Texture::Edge edge) {
+    if (linear_memory || !fetch.float_coordinates) edge = Texture::Edge::border;
     return inside_edges(texel_number(coordinate, fetch, normalized, size), size, edge, normalized);
   };
-  const auto column =
-      locate(x, texture.width, linear_memory ? Texture::Edge::border : texture.edge_x);
+  const auto column = locate(x, texture.width, texture.edge_x);
   const auto row = linear_memory ? 0 : locate(y, texture.height, texture.edge_y);
   if (!column || !row) return std::nullopt;
   return texture.data + *row * texture.pitch + *column * texel_bytes(texture);
@@ -55,8 +55,10 @@ u32 channel_value(const Texture& texture, u64 bits) {
   const unsigned width = texture.channel_bits;
   if (texture.format == Texture::Format::floating) {
     if (width == 32) return bits;
-    return convert_float(FloatFormat(Precision::f32), FloatFormat(Precision::f16), bits,
-                         Rounding::nearest_even);
+    const FloatFormat single(Precision::f32), half(Precision::f16);
+    // A NaN keeps its sign and payload.
+    if (half.is_nan(bits)) return (bits & half.sign()) << 16 | single.infinity() | bits << 13;
+    return convert_float(single, half, bits, Rounding::nearest_even);
   }
   const bool is_signed = texture.format == Texture::Format::signed_integer;
   const s64 number = is_signed ? static_cast<s64>(bits << (64 - width)) >> (64 - width) : bits;

@@ -7,7 +7,6 @@ namespace assay::emulator {
 namespace {
 
 enum class VideoOperation : u8 { add, sub, absdiff, min, max, average, set, shl, shr };
-enum class Secondary : u8 { none, add, min, max };
 
 // A byte, a half or the whole of a register.
 struct Part {
@@ -30,7 +29,7 @@ constexpr std::array<Part, 7> kParts = {
 
 struct Video {
   VideoOperation operation : 4 = VideoOperation::add;
-  Secondary secondary : 2 = Secondary::none;
+  bool accumulate : 1 = false;  // .add
   bool saturate : 1 = false;
   bool wrap : 1 = false;
   u8 relations : 3 = 0;  // of vset: 1 for less, 2 for equal, 4 for greater
@@ -41,7 +40,7 @@ struct Video {
   // Scalar forms alone: places in kParts.
   u8 a_part : 3 = 0;
   u8 b_part : 3 = 0;
-  u8 d : 4 = 0;  // scalar: a place in kParts; SIMD: a mask of the elements that count
+  u8 elements : 4 = 0;  // SIMD forms alone: a mask of those that count
 };
 
 s64 video_result(s64 a, s64 b, Video how) {
@@ -75,24 +74,19 @@ s64 clamp_to_width(s64 value, unsigned bits, bool is_signed) {
 }
 
 u64 scalar_video(u64 a, u64 b, u64 c, Video how) {
-  const Part out = kParts[how.d];
   s64 result = video_result(kParts[how.a_part].of(a, how.a_signed),
                             kParts[how.b_part].of(b, how.b_signed), how);
-  if (how.saturate) result = clamp_to_width(result, out.bits, how.d_signed);
-  const s64 other = Part().of(c, how.d_signed);
-  if (how.secondary == Secondary::add) return result + other;
-  if (how.secondary == Secondary::min) return std::min(result, other);
-  if (how.secondary == Secondary::max) return std::max(result, other);
-  return out.merged(c, result);
+  if (how.saturate) result = clamp_to_width(result, 32, how.d_signed);
+  return result + c;
 }
 
 u64 simd_video(u64 a, u64 b, u64 c, Video how) {
   const unsigned bits = how.four ? 8 : 16;
-  for (const unsigned element : EachLane(how.d)) {
+  for (const unsigned element : EachLane(how.elements)) {
     const Part part{element * bits, bits};
     s64 result = video_result(part.of(a, how.a_signed), part.of(b, how.b_signed), how);
     if (how.saturate) result = clamp_to_width(result, bits, how.d_signed);
-    c = how.secondary == Secondary::add ? c + result : part.merged(c, result);
+    c = how.accumulate ? c + result : part.merged(c, result);
   }
   return c;
 }
@@ -147,23 +141,29 @@ u8 scalar_part(const Decoder& d, std::size_t index) {
   return found - kPartNames.begin();
 }
 
+bool saturates_as_defined(Video how) {
+  if (how.operation == VideoOperation::shl) return false;
+  if (how.d_signed || how.operation > VideoOperation::absdiff) return true;
+  return how.operation != VideoOperation::add && !how.a_signed && !how.b_signed;
+}
+
 bool decode_scalar_video(Decoder& d, VideoOperation operation) {
   Video how = take_video_modifiers(d, operation);
   if (operation == VideoOperation::shl || operation == VideoOperation::shr) {
     how.wrap = d.take("wrap");
     if (!how.wrap && !d.take("clamp")) return false;
   }
-  if (const std::optional<unsigned> secondary = d.take_one_of({"add", "min", "max"})) {
-    how.secondary = static_cast<Secondary>(*secondary + 1);
+  if (d.has("min") || d.has("max") || !selector_of(d, 0).empty() ||
+      (how.saturate && !saturates_as_defined(how))) {
+    d.refuse("GPUs depart from PTX in forms like this");
   }
-  how.d = scalar_part(d, 0);
+  how.accumulate = d.take("add");
   how.a_part = scalar_part(d, 1);
   how.b_part = scalar_part(d, 2);
-  const bool third = how.secondary != Secondary::none || how.d != 0;
-  expect_operands(d, third ? 4 : 3);
+  expect_operands(d, how.accumulate ? 4 : 3);
   compute_with<scalar_video>(
-      d, how, d.destination(without_selector(d.operand(0))),
-      {whole_source(d, 1), whole_source(d, 2), third ? d.source(3, 32) : d.constant(0)});
+      d, how, d.destination(0),
+      {whole_source(d, 1), whole_source(d, 2), how.accumulate ? d.source(3, 32) : d.constant(0)});
   return true;
 }
 
@@ -195,13 +195,13 @@ Reg simd_source(Decoder& d, std::size_t index, bool four) {
 bool decode_simd_video(Decoder& d, VideoOperation operation) {
   Video how = take_video_modifiers(d, operation);
   how.four = d.instruction().opcode.ends_with('4');
-  if (!how.saturate && d.take("add")) how.secondary = Secondary::add;
+  how.accumulate = !how.saturate && d.take("add");
   expect_operands(d, 4);
   const u8 all = how.four ? 0b1111 : 0b11;
-  for (const unsigned element : selected_elements(d, 0, how.four)) how.d |= 1U << element;
-  if (how.d == 0) how.d = all;
+  for (const unsigned element : selected_elements(d, 0, how.four)) how.elements |= 1U << element;
+  if (how.elements == 0) how.elements = all;
   // CUDA's intrinsics may leave the third operand undefined where none of it is kept.
-  const bool third = how.secondary == Secondary::add || how.d != all;
+  const bool third = how.accumulate || how.elements != all;
   compute_with<simd_video>(d, how, d.destination(without_selector(d.operand(0))),
                            {simd_source(d, 1, how.four), simd_source(d, 2, how.four),
                             third ? d.source(3, 32) : d.constant(0)});
