@@ -21,12 +21,14 @@ LoadedModule& Modules::add(ptx::Module parsed) {
 }
 
 const LoadedModule& Modules::module_of(InstructionId instruction) const {
-  return *std::prev(std::ranges::upper_bound(modules_, instruction, {}, &LoadedModule::first_instruction));
+  return *std::prev(
+      std::ranges::upper_bound(modules_, instruction, {}, &LoadedModule::first_instruction));
 }
 
 bool Modules::is_unoptimised(InstructionId instruction) const {
   const std::string_view text = module_of(instruction).parsed.text;
-  const std::string_view target = text.substr(std::min(text.find("\n.target"), text.size() - 1) + 1);
+  const std::string_view target =
+      text.substr(std::min(text.find("\n.target"), text.size() - 1) + 1);
   return target.substr(0, target.find('\n')).find("debug") != std::string_view::npos;
 }
 

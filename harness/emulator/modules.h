@@ -36,7 +36,7 @@ class Modules : public Sites {
  private:
   const LoadedModule& module_of(InstructionId instruction) const;
 
- std::deque<LoadedModule> modules_;
+  std::deque<LoadedModule> modules_;
   InstructionId next_instruction_ = 0;
 };
 

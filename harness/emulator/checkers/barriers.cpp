@@ -100,10 +100,11 @@ void check_arrivals(Block& block, std::span<const Barrier::Arrival> arrivals, bo
     const Departure* skipping = find_skipping(*warp, kAllLanes, first.at);
     if (skipping == nullptr || !is_new(*first.warp, first.at, skipped_barrier)) continue;
     report_skipping(*first.warp, first.at,
-                                  fmt::format("{} waits at a barrier that {} skips, going on to {}",
-                                              first.warp->describe(first_lane(first.lanes)),
-                                              warp->describe(first_lane(skipping->lanes)),
-                                              place_of(*warp, skipping->last_store)), kBarrierAdvice);
+                    fmt::format("{} waits at a barrier that {} skips, going on to {}",
+                                first.warp->describe(first_lane(first.lanes)),
+                                warp->describe(first_lane(skipping->lanes)),
+                                place_of(*warp, skipping->last_store)),
+                    kBarrierAdvice);
   }
 }
 
@@ -111,9 +112,13 @@ void check_absent_lanes(RunningWarp& warp, LaneMask named, LaneMask arrived) {
   if (warp.grid().lockstep) return;
   const Departure* skipping = find_skipping(warp, named, warp.at);
   if (skipping == nullptr || !is_new(warp, warp.at, skipped_meeting)) return;
-  report_skipping(warp, warp.at, fmt::format("the mask {:#010x} of {} names lanes {:#010x}, which never arrive and go on to {}", named,
+  report_skipping(
+      warp, warp.at,
+      fmt::format(
+          "the mask {:#010x} of {} names lanes {:#010x}, which never arrive and go on to {}", named,
           warp.describe(first_lane(arrived)), skipping->lanes & named,
-          place_of(warp, skipping->last_store)), kMaskAdvice);
+          place_of(warp, skipping->last_store)),
+      kMaskAdvice);
 }
 
 void check_own_lanes_are_named(RunningWarp& warp, Reg member_mask) {

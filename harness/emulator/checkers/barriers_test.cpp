@@ -26,9 +26,10 @@ TEST(Barriers, PublishSharedMemoryBetweenWarps) {
 }
 
 TEST(Barriers, NeedNotBeReachedByThreadsThatEnd) {
-  const std::string body = "setp.ge.u32 %p1, %t, 40; @%p1 bra SPARE; bar.sync 0;"
-                           "shfl.sync.idx.b32 %r1, %t, 0, 31, -1; st.global.u32 [%slot], %r1; ret;"
-                           "SPARE: st.global.u32 [%slot], 0;";
+  const std::string body =
+      "setp.ge.u32 %p1, %t, 40; @%p1 bra SPARE; bar.sync 0;"
+      "shfl.sync.idx.b32 %r1, %t, 0, 31, -1; st.global.u32 [%slot], %r1; ret;"
+      "SPARE: st.global.u32 [%slot], 0;";
   for (const int capability : {kLockstep, kIndependent}) {
     EXPECT_THAT(emulate(body, {128, 1, capability}), IsQuiet());
   }
@@ -73,8 +74,9 @@ TEST(Barriers, ThatAreNotAlignedMayBeReachedByDifferentPaths) {
 
 TEST(Barriers, CountedOnesJoinProducersAndConsumers) {
   EXPECT_THAT(emulate(".shared .b32 cell;" +
-                          only_below(32, "st.shared.u32 [cell], 5; bar.arrive 1, 96;"
-                                         "st.global.u32 [%slot], 5; ret;") +
+                          only_below(32,
+                                     "st.shared.u32 [cell], 5; bar.arrive 1, 96;"
+                                     "st.global.u32 [%slot], 5; ret;") +
                           "bar.sync 1, 96; ld.shared.u32 %r1, [cell]; st.global.u32 [%slot], %r1;",
                       {96}),
               Gives(Each(5U)));
@@ -104,7 +106,8 @@ TEST(MemberMasks, MustNameTheLaneItself) {
 
 TEST(MemberMasks, JoinLanesOnDifferentPathsFrom70) {
   const std::string swap = "shfl.sync.bfly.b32 %r2, %r1, 16, 31, -1; st.global.u32 [%slot], %r2;";
-  const std::string body = only_below(16, "mov.u32 %r1, 1;" + swap + "ret;") + "mov.u32 %r1, 2;" + swap;
+  const std::string body =
+      only_below(16, "mov.u32 %r1, 1;" + swap + "ret;") + "mov.u32 %r1, 2;" + swap;
   EXPECT_THAT(emulate(body), Gives(for_each_thread(32, [](unsigned i) { return i < 16 ? 2 : 1; })));
   EXPECT_TRUE(emulate(body, {.capability = kLockstep}).computed_undefined);
 }

@@ -114,7 +114,7 @@ void report_standstill(Grid& grid) {
 }
 
 void report_spent_budget(RunningWarp& warp, u64 instructions) {
- refuse_if_waiting_for_host(warp.grid());
+  refuse_if_waiting_for_host(warp.grid());
   warp.fail(warp.finding(
       Kind::hang,
       fmt::format("no thread has ended in {} warp instructions, and {} is still running",

@@ -17,9 +17,10 @@ std::string take_turns(const std::string& turn) {
 
 TEST(Hangs, ASpinThatCanChangeNothingIsReportedWithNoBudget) {
   EXPECT_THAT(emulate("SPIN: bra SPIN;"), Reports(Kind::hang, "nothing can ever end"));
-  EXPECT_THAT(emulate("SPIN: ld.volatile.global.u32 %r1, [%b]; setp.eq.u32 %p1, %r1, 0; @%p1 bra SPIN;",
-                      {128, 1000}),
-              Reports(Kind::hang, "nothing can ever end"));
+  EXPECT_THAT(
+      emulate("SPIN: ld.volatile.global.u32 %r1, [%b]; setp.eq.u32 %p1, %r1, 0; @%p1 bra SPIN;",
+              {128, 1000}),
+      Reports(Kind::hang, "nothing can ever end"));
 }
 
 TEST(Hangs, ALoopThatKeepsChangingRunsToTheBudget) {
@@ -40,11 +41,12 @@ TEST(Hangs, ALoopThatCountsInLocalMemoryIsNotStuck) {
 }
 
 TEST(Hangs, ALoopThatItsCallerRunsAgainAndAgainIsNotStuck) {
-  EXPECT_THAT(emulate("mov.u32 %r1, 0; LOOP: call same; add.u32 %r1, %r1, 1;"
-                      "setp.lt.u32 %p1, %r1, 20000; @%p1 bra LOOP;",
-                      {.declarations = ".func same { .reg .b32 %n; .reg .pred %p; mov.u32 %n, 0; AGAIN:"
-                                       "add.u32 %n, %n, 1; setp.lt.u32 %p, %n, 2; @%p bra AGAIN; }"}),
-              IsQuiet());
+  EXPECT_THAT(
+      emulate("mov.u32 %r1, 0; LOOP: call same; add.u32 %r1, %r1, 1;"
+              "setp.lt.u32 %p1, %r1, 20000; @%p1 bra LOOP;",
+              {.declarations = ".func same { .reg .b32 %n; .reg .pred %p; mov.u32 %n, 0; AGAIN:"
+                               "add.u32 %n, %n, 1; setp.lt.u32 %p, %n, 2; @%p bra AGAIN; }"}),
+      IsQuiet());
 }
 
 TEST(Waiting, BlocksMayWaitForEarlierOnesAndForLaterOnesThatFit) {

@@ -74,7 +74,7 @@ struct Refusal {
 struct Program {
   std::string name;
   InstructionId first_instruction = 0;  // of the kernel
- std::vector<Op> ops;
+  std::vector<Op> ops;
   std::vector<Step> steps;        // one for each op; it stops unless the op is unguarded arithmetic
   std::vector<Routine> routines;  // the kernel is the first
   std::map<u32, u32> routine_of_function;

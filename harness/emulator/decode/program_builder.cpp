@@ -140,7 +140,7 @@ Program ProgramBuilder::finish() {
   const ptx::Function& kernel = module.functions[program.routines.front().function];
   program.name = ptx::source_name(kernel.name);
   program.first_instruction = first_instruction + kernel.begin;
- program.uses_clusters = kernel.uses_clusters;
+  program.uses_clusters = kernel.uses_clusters;
   program.shared_bytes = static_cast<u32>(round_up(program.shared_bytes, 16));
   program.shared_arrays.front().address = program.shared_bytes;
   program.info.local_bytes = program.routines.front().local_bytes;
