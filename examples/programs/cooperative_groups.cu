@@ -18,7 +18,10 @@ __global__ void tile_sums(const int* in, int* out) {
   cg::memcpy_async(block, staged, in, sizeof(staged));
   cg::wait(block);
   const int value = staged[block.thread_rank()];
-  out[block.thread_rank()] = cg::reduce(cg::tiled_partition<kTile>(block), value, cg::plus<int>());
+  const auto tile = cg::tiled_partition<kTile>(block);
+  const int sum = cg::reduce(tile, value, cg::plus<int>());
+  const int last = tile.shfl(cg::inclusive_scan(tile, value), kTile - 1);
+  out[block.thread_rank()] = tile.all(sum == last) ? sum : -1;
 }
 
 __global__ void sums_by_remainder(const int* in, int* out) {

@@ -17,6 +17,12 @@ bool guesses_for(const Access& load, const Access& atomic, Program& program) {
          load.size == atomic.size && program.loads_guess(load.instruction);
 }
 
+bool is_toolkits_own_exchange(const Access& earlier, const Access& later, const Program& program) {
+  return program.ends_pipeline(later.instruction) ||
+         (program.uses_tile_scratch(earlier.instruction) &&
+          program.uses_tile_scratch(later.instruction));
+}
+
 }  // namespace
 
 std::optional<Hazard> hazard_between(const Access& earlier, const Access& later, Program& program) {
@@ -31,6 +37,7 @@ std::optional<Hazard> hazard_between(const Access& earlier, const Access& later,
   if (guesses_for(earlier, later, program) || guesses_for(later, earlier, program)) {
     return std::nullopt;
   }
+  if (one_warp && is_toolkits_own_exchange(earlier, later, program)) return std::nullopt;
   if (one_warp) return Hazard::lockstep;
   if (!earlier.is_strong() || !later.is_strong()) return Hazard::unordered;
   return earlier.size == later.size ? Hazard::narrow_scope : Hazard::mixed_sizes;

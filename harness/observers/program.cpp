@@ -29,10 +29,24 @@ bool gives_fine_order(const ptx::Instruction& instruction) {
          has_modifier(instruction, "release") || has_modifier(instruction, "acq_rel");
 }
 
-bool is_in_group_barrier(const ptx::Module& module, const ptx::Instruction& instruction) {
-  return std::ranges::any_of(ptx::source_chain(module, instruction), [](const auto& source) {
-    return source.file.ends_with("/cooperative_groups/details/sync.h");
-  });
+std::string_view file_at(const ptx::Module& module, std::uint32_t location) {
+  const auto file = module.files.find(module.locations[location].file);
+  return file == module.files.end() ? std::string_view() : file->second;
+}
+
+bool is_inlined_from(const ptx::Module& module, const ptx::Instruction& instruction,
+                     std::string_view header) {
+  for (auto at = instruction.location; at; at = module.locations[*at].inlined_at) {
+    if (file_at(module, *at).ends_with(header)) return true;
+  }
+  return false;
+}
+
+bool is_written_in_tile_collective(const ptx::Module& module, const ptx::Instruction& instruction) {
+  const std::string_view file = instruction.location ? file_at(module, *instruction.location) : "";
+  return file.ends_with("/include/cooperative_groups.h") ||
+         file.ends_with("/cooperative_groups/details/reduce.h") ||
+         file.ends_with("/cooperative_groups/details/scan.h");
 }
 
 using Body = std::span<const ptx::Instruction>;
@@ -83,8 +97,12 @@ void Program::add(const ptx::Module& module, Id first) {
       const ptx::Instruction& instruction = module.instructions[i];
       Facts& facts = facts_[first + i] = common;
       facts.is_volatile = has_modifier(instruction, "volatile");
-      facts.relays_acquire = (instruction.opcode == "shfl" || instruction.opcode == "call") &&
-                             is_in_group_barrier(module, instruction);
+      facts.relays_acquire =
+          (instruction.opcode == "shfl" || instruction.opcode == "call") &&
+          is_inlined_from(module, instruction, "/cooperative_groups/details/sync.h");
+      facts.uses_tile_scratch = is_written_in_tile_collective(module, instruction);
+      facts.ends_pipeline = has_modifier(instruction, "inval") &&
+                            is_inlined_from(module, instruction, "/cuda/pipeline");
       facts.discards_result = instruction.opcode == "atom" && !flow->is_read(i);
     }
   }

@@ -27,6 +27,10 @@ class Program {
   // The barrier of cooperative groups' large tiles has one lane acquire, and tells the rest with a
   // shuffle. PTX promises no order from that; the toolkit may rely on it, and users' code may not.
   bool relays_acquire(Id id) const { return id < facts_.size() && facts_[id].relays_acquire; }
+  // Likewise, these count on a vote or a match to keep a warp together, for memory that only the
+  // toolkit touches: the scratch of such tiles, and the barriers that a cuda::pipeline ends.
+  bool uses_tile_scratch(Id id) const { return id < facts_.size() && facts_[id].uses_tile_scratch; }
+  bool ends_pipeline(Id id) const { return id < facts_.size() && facts_[id].ends_pipeline; }
 
   // Whether a volatile load's value goes on to be stored, and is not what a loop waits for.
   bool loads_data(Id id) { return is_volatile(id) && use_of(id).is_data; }
@@ -40,6 +44,8 @@ class Program {
     bool may_signal : 1 = false;
     bool is_volatile : 1 = false;
     bool relays_acquire : 1 = false;
+    bool uses_tile_scratch : 1 = false;
+    bool ends_pipeline : 1 = false;
   };
   struct Use {
     bool is_data = false, is_guess = false;
