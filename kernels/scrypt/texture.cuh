@@ -15,7 +15,7 @@ static __device__ int has_texture_objects = 0;
 
 // The most that a 1D texture holds on every capability. As rows of a 2D one, it is 32,768 of them.
 constexpr size_t kMostTextureBytes = sizeof(uint4) << 27;
-constexpr size_t kRowTexels = 4096;
+constexpr unsigned kRowTexels = 4096;
 constexpr size_t kRowBytes = kRowTexels * sizeof(uint4);
 
 template <int Dimensions>
