@@ -6,6 +6,7 @@
 namespace assay::cli {
 
 void add_build(Command program);
+void add_bench(Command program);
 void add_check(Command program);
 void add_completion(Command program);
 void add_devices(Command program);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/cli/commands.h"
+#include "harness/engine/suite.h"
 #include "harness/model/files.h"
 #include "harness/model/text.h"
 #include "harness/vectors/algorithms.h"
@@ -53,7 +54,7 @@ std::map<std::string, ListedVariant> listed_variants() {
   std::map<std::string, ListedVariant> variants;
   for (fs::recursive_directory_iterator entry(root), end; entry != end; ++entry) {
     const fs::path& path = entry->path();
-    if (path.filename() == "faults" || path.filename() == "testdata") {
+    if (is_outside_suite(path.filename().string())) {
       entry.disable_recursion_pending();
     }
     if (path.extension() != ".cu") continue;

@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
   return static_cast<int>(run_program(argc, argv, [](Command program) {
     add_check(program);
     add_run(program);
+    add_bench(program);
     add_hash(program);
     add_vectors(program);
     add_list(program);

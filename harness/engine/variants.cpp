@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/compile/compilation.h"
+#include "harness/engine/suite.h"
 #include "harness/model/files.h"
 #include "harness/model/text.h"
 
@@ -26,7 +27,7 @@ void add_folder(const fs::path& folder, bool is_suite, std::vector<FoundFile>& f
   try {
     for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
       const std::string name = entry->path().filename();
-      if (name.starts_with('.') || (is_suite && (name == "faults" || name == "testdata"))) {
+      if (name.starts_with('.') || (is_suite && is_outside_suite(name))) {
         entry.disable_recursion_pending();
       } else if (name.ends_with(".cu") && !entry->is_directory()) {
         found.insert(entry->path());

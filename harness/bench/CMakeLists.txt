@@ -1,0 +1,1 @@
+assay_folder(bench USES assay_engine assay_report TEST_USES assay_testing)

@@ -1,0 +1,108 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "harness/model/capability.h"
+#include "harness/model/files.h"
+#include "harness/model/parallel.h"
+#include "harness/model/process.h"
+#include "harness/model/protocol.h"
+#include "harness/model/text.h"
+
+namespace assay {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+TEST(Capabilities, AreReadAsListsRangesAndPairs) {
+  EXPECT_EQ(describe(parse_capabilities("90,35,70..75")), "35,70..75,90");
+  EXPECT_EQ(parse_capabilities("20..").size(), 25U);
+  EXPECT_THAT(parse_capabilities("90:52"), ElementsAre(Capability{90, 52}));
+}
+
+TEST(Capabilities, RefuseWhatNoDeviceIs) {
+  for (const char* list : {"", "91", "52:90", "90..70", "sm", "90,,80"})
+    EXPECT_THROW(parse_capabilities(list), UsageError) << list;
+}
+
+TEST(Capabilities, KeepLockstepWithOldCodeOnANewDevice) {
+  EXPECT_TRUE((Capability{90, 62}.lockstep()));
+  EXPECT_FALSE((Capability{70, 70}.lockstep()));
+}
+
+TEST(Words, SurviveQuotingForAShell) {
+  for (const char* word : {"plain", "", "a b", "it's", "$(x) `y` \"z\"", "é\\"})
+    EXPECT_THAT(split_words(shell_quote(word)), ElementsAre(word));
+}
+
+TEST(Text, CannotSteerATerminal) { EXPECT_EQ(printable("é\x1b[2J\xff"), "é\\x1b[2J\\xff"); }
+
+TEST(Seconds, TakeAUnitAndMustBeAboveZero) {
+  EXPECT_EQ(parse_seconds("0.5"), 0.5);
+  EXPECT_EQ(parse_seconds("10m"), 600);
+  for (const char* text : {"", "0", "-1", "nan", "inf", "3 days"})
+    EXPECT_THROW(parse_seconds(text), UsageError) << text;
+}
+
+TEST(FindingLog, FoldsRepeatsOfOneLineOnly) {
+  FindingLog log;
+  for (const int line : {4, 4, 5}) log.add({.kind = Kind::race, .file = "a.cu", .line = line});
+  ASSERT_EQ(log.findings().size(), 2U);
+  EXPECT_EQ(log.findings()[0].count, 2U);
+}
+
+TEST(Archive, CarriesAnOutcomeAndRefusesACutOne) {
+  const std::string packed =
+      pack(Outcome{.outputs = {{1, 2}, {}}, .findings = {{.details = {"x"}}}, .exit_status = 7});
+  const auto outcome = unpack<Outcome>(packed);
+  EXPECT_THAT(outcome.outputs, ElementsAre(Bytes{1, 2}, Bytes{}));
+  EXPECT_THAT(outcome.findings.at(0).details, ElementsAre("x"));
+  EXPECT_EQ(outcome.exit_status, 7);
+  EXPECT_THROW(unpack<Outcome>(packed.substr(0, packed.size() - 1)), std::length_error);
+}
+
+TEST(AtomicFile, LeavesTheOldContentsUntilItIsCommitted) {
+  const std::filesystem::path path = ::testing::TempDir() + "atomic-" + std::to_string(getpid());
+  write_file(path, "old");
+  AtomicFile(path).write("new");
+  EXPECT_EQ(read_file(path), "old");
+  write_file(path, "new");
+  EXPECT_EQ(read_file(path), "new");
+  std::filesystem::remove(path);
+}
+
+TEST(Process, GetsItsArgumentsWithNoShellAndTellsHowItEnded) {
+  EXPECT_EQ(run_process({{"echo", "$(id) *"}}).output, "$(id) *\n");
+  EXPECT_EQ(run_process({{"sh", "-c", "exit 5"}}).status, 5);
+  EXPECT_EQ(run_process({{"sh", "-c", "kill -SEGV $$"}}).signal, SIGSEGV);
+  EXPECT_THAT([] { run_process({{"no-such-program"}}); },
+              ThrowsMessage<CannotRun>(HasSubstr("no-such-program")));
+}
+
+TEST(Slots, AdmitNoMoreThanTheirCount) {
+  Slots slots(2);
+  std::atomic<int> inside = 0, finished = 0;
+  parallel_for(64, 8, [&](std::size_t) {
+    const Slots::Held slot(slots);
+    EXPECT_LE(++inside, 2);
+    usleep(100);
+    --inside;
+    ++finished;
+  });
+  EXPECT_EQ(finished, 64);
+}
+
+TEST(ParallelFor, ThrowsWhatABodyThrew) {
+  EXPECT_THROW(parallel_for(8, 4,
+                            [](std::size_t index) {
+                              if (index == 5) throw CannotRun("five");
+                            }),
+               CannotRun);
+}
+
+}  // namespace
+}  // namespace assay
