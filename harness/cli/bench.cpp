@@ -36,7 +36,7 @@ ExitStatus run_bench(const BenchArguments& arguments) {
     fmt::print("{}",
                report::to_terminal(benchmark.check, {report::wants_colour(STDOUT_FILENO), true}));
   fmt::print("{}", bench::to_table(benchmark));
-  for (const auto& [file, format] : {std::pair(&json, bench::to_json), {&html, bench::to_html}}) {
+  for (const auto& [file, format] : {std::pair(&json, &bench::to_json), {&html, &bench::to_html}}) {
     if (!*file) continue;
     (*file)->write(format(benchmark));
     (*file)->commit();
