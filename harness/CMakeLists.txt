@@ -4,3 +4,10 @@ foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH name)
   add_subdirectory(${name})
 endforeach()
+
+# These mostly wait for other processes, and would take longer to optimise than they ever run.
+foreach(name bench cli compile engine gpu oracle probes report runtime tools)
+  if(TARGET assay_${name})
+    target_compile_options(assay_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endforeach()
