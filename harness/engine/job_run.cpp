@@ -22,6 +22,13 @@ bool has_kind(const std::vector<Finding>& findings, Kind kind) {
                      [&](const Finding& finding) { return finding.kind == kind; });
 }
 
+// Host code that notices an error and then gives up has not recovered from it.
+void blame_runtime_errors(std::vector<Finding>& findings) {
+  for (Finding& finding : findings) {
+    if (finding.kind == Kind::runtime_error) finding.severity = Severity::error;
+  }
+}
+
 std::uint64_t output_bytes(const Call& call) {
   std::uint64_t bytes = 0;
   for (const CallArgument& argument : call.arguments)
@@ -124,6 +131,7 @@ class JobRun {
     Outcome outcome = ask(request, patience_for(request.call.cost));
     if (!outcome.worker_ends && !test_case.sample_blocks) judge(test_case, request.poison, outcome);
     if (job_.listener) job_.listener(&test_case - job_.cases.data(), outcome);
+    if (has_kind(outcome.findings, Kind::crash)) blame_runtime_errors(outcome.findings);
     if (outcome.live_allocations > live_allocations_) ++calls_that_kept_memory_;
     live_allocations_ = outcome.live_allocations;
     if (!outcome.seconds.empty()) result_.seconds = outcome.seconds;

@@ -38,35 +38,17 @@ std::map<std::string, std::string> expectations_of(const fs::path& file) {
   return kinds;
 }
 
-bool meets(const Row& row, const std::string& kind) {
-  if (kind == "none") return row.verdict == Verdict::pass && row.findings.empty();
-  return row.verdict == Verdict::fail && std::ranges::any_of(row.findings, [&](const Finding& one) {
-           return one.severity == Severity::error && name_of(one.kind) == kind;
-         });
-}
-
 class Zoo : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(Zoo, HasTheExpectedFindingAtTheDefaultDepth) {
   const fs::path file = fs::path(kZoo) / GetParam();
   const auto expected = expectations_of(file);
   ASSERT_FALSE(expected.empty());
-  std::string capabilities;
   for (const auto& [capability, kind] : expected) {
-    capabilities += (capabilities.empty() ? "" : ",") + capability;
-  }
-  const e2e::Result result = e2e::Scratch().check({file, "--cc", capabilities});
-
-  const bool is_correct = GetParam().starts_with("correct/");
-  EXPECT_THAT(result, is_correct ? e2e::PassesCleanly() : e2e::Exits(1));
-  for (const auto& expectation : expected) {
-    EXPECT_TRUE(std::ranges::any_of(result.report.results,
-                                    [&](const Row& row) {
-                                      return to_string(row.capability) == expectation.first &&
-                                             meets(row, expectation.second);
-                                    }))
-        << expectation.first << " should have " << expectation.second << "\n"
-        << result;
+    const e2e::Result result = e2e::Scratch().check({file, "--cc", capability, "--fail-fast"});
+    EXPECT_THAT(result,
+                kind == "none" ? e2e::PassesCleanly() : e2e::FailsWith(kind_named(kind).value()))
+        << "at " << capability;
   }
 }
 

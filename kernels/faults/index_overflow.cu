@@ -1,4 +1,5 @@
 // A scratchpad's offset is formed in 32 bits, so those that lie 4 GiB apart coincide.
+// assay: --only n=1024
 // expect: 90=race
 #include "hosts/scrypt.cuh"
 

@@ -101,15 +101,20 @@ void propose_large_sizes(Proposals& proposals) {
   }
 }
 
+// Where a modest batch has more than 2^32 bytes of scratch, 32-bit offsets show in it too.
+void propose_shared_scratch(Proposals& proposals, Priority priority, const Sizes& wanted) {
+  const auto sizes = proposals.space().fit(proposals.completed(wanted));
+  if (!sizes) return;
+  const double past_32_bits = 0x1p32 / proposals.contract().scratch_bytes(*sizes);
+  const std::uint64_t width = past_32_bits <= 1 << 17 ? std::max(past_32_bits, 16384.0) : 16384;
+  add_width(proposals, priority, "scratch-shared-by-jobs: a few blocks of more than 16,384 items",
+            width + kOddTail, wanted, true);
+}
+
 void propose_sampled_batches(Proposals& proposals) {
-  if (const auto& scratch_bytes = proposals.contract().scratch_bytes) {
-    // Where a modest batch has more than 2^32 bytes of scratch, 32-bit offsets show too.
-    const auto sizes = proposals.space().fit(proposals.completed({}));
-    const double past_32_bits = sizes ? 0x1p32 / scratch_bytes(*sizes) : 0;
-    const std::uint64_t width = past_32_bits <= 1 << 17 ? std::max(past_32_bits, 16384.0) : 16384;
-    add_width(proposals, kStandardForced,
-              "scratch-shared-by-jobs: a few blocks of more than 16,384 items", width + kOddTail,
-              {}, true);
+  if (proposals.contract().scratch_bytes) {
+    propose_shared_scratch(proposals, kStandardForced, {});
+    propose_shared_scratch(proposals, kDeepForced, proposals.default_parameters());
   }
   constexpr const char* kGrid = "launch-limit: a few blocks of a grid of more than 65,535";
   add_width(proposals, kDeepForced, kGrid, kLargestGrid + kOddTail, odd_lengths(proposals, 1, 1),
