@@ -104,11 +104,12 @@ std::string_view Parser::parse_declarator(const Declaration& declaration) {
   // The bytes that each level of braces spans, the innermost first.
   std::vector<std::uint64_t> strides;
   variable.bytes = variable.type.bytes;
-  for (auto extent = extents.rbegin(); extent != extents.rend(); ++extent) {
-    if (variable.bytes != 0 && *extent > kMaxVariableBytes / variable.bytes) {
+  std::ranges::reverse(extents);
+  for (const std::uint64_t extent : extents) {
+    if (variable.bytes != 0 && extent > kMaxVariableBytes / variable.bytes) {
       lexer_.fail("a smaller array");
     }
-    strides.push_back(variable.bytes *= *extent);
+    strides.push_back(variable.bytes *= extent);
   }
 
   // A forward declaration and its definition are one variable, which may hold its own address.

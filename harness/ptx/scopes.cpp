@@ -109,11 +109,12 @@ std::optional<Operand> Scopes::resolve_register(Scope& scope, std::string_view w
 
 Operand Scopes::resolve(std::string_view word, Function* function) {
   if (word == "_") return named_operand(Operand::Kind::sink, "");
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (function != nullptr && !scope->registers.empty()) {
-      if (auto operand = resolve_register(*scope, word, *function)) return std::move(*operand);
+  for (std::size_t level = scopes_.size(); level-- > 0;) {
+    Scope& scope = scopes_[level];
+    if (function != nullptr && !scope.registers.empty()) {
+      if (auto operand = resolve_register(scope, word, *function)) return std::move(*operand);
     }
-    if (const auto found = scope->names.find(word); found != scope->names.end()) {
+    if (const auto found = scope.names.find(word); found != scope.names.end()) {
       return found->second;
     }
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "harness/emulator/run/grid.h"
 
 namespace assay::emulator {
@@ -39,7 +41,7 @@ u64 extend_undefined(const Op& op, u64 undefined) {
 }
 
 void undefine(Warp& warp, Reg reg, Origin origin) {
-  const u64 poison = running(warp).machine().settings.poison * 0x0101010101010101;
+  const u64 poison = running(warp).machine().settings.poison * u64{0x0101010101010101};
   const Value value{poison & low_bits(reg.bits), low_bits(reg.bits), origin};
   for (const unsigned lane : EachLane(warp.lanes)) warp.set(reg, lane, value);
 }
@@ -133,7 +135,7 @@ std::vector<UndefinedBytes> find_undefined_bytes(const Machine& machine, Region&
                                                  u64 count) {
   std::vector<UndefinedBytes> runs;
   std::optional<InstructionId> last_store;
-  std::map<InstructionId, Finding> findings;
+  std::set<InstructionId> explained;
   const auto add = [&](u64 at, u64 length, const UndefinedStore* store) {
     const auto instruction = store ? std::optional(store->instruction) : std::nullopt;
     if (!runs.empty() && runs.back().range.end == region.start + at && instruction == last_store) {
@@ -142,15 +144,12 @@ std::vector<UndefinedBytes> find_undefined_bytes(const Machine& machine, Region&
     }
     last_store = instruction;
     runs.push_back({{region.start + at, region.start + at + length}, store != nullptr});
-    if (store == nullptr) return;
-    Finding& finding = findings[store->instruction];
-    if (finding.details.empty()) {
-      finding = machine.modules.finding(store->instruction, Kind::undefined_value, "", "");
-    }
-    runs.back().finding = finding;
-    runs.back().finding.message =
+    if (store == nullptr || !explained.insert(store->instruction).second) return;
+    runs.back().finding = machine.modules.finding(
+        store->instruction, Kind::undefined_value,
         fmt::format("thread {} of block {} stores an undefined value at {}+{}", store->thread,
-                    store->block, region.buffer.name, at);
+                    store->block, region.buffer.name, at),
+        "");
     machine.origins.explain(store->origin, machine.modules, runs.back().finding);
   };
   region.settle(offset, count);

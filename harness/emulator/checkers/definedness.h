@@ -14,7 +14,8 @@ LaneMask spread_undefined(RunningWarp& warp, const Op& op, LaneMask tainted);
 void undefine_register(Warp& warp, const Op& op);
 void undefine_carry_flag(Warp& warp, const Op& op);
 
-// The runs of undefined bytes in a part of a region.
+// The runs of undefined bytes in a part of a region. Padding can make millions, so only the first
+// run that each store left has a finding.
 std::vector<UndefinedBytes> find_undefined_bytes(const Machine& machine, Region& region, u64 offset,
                                                  u64 count);
 

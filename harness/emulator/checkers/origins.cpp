@@ -6,12 +6,12 @@ namespace assay::emulator {
 
 Origin Origins::intern(InstructionId instruction, std::string_view description,
                        std::string_view advice, bool is_buffer) {
-  const auto found = known_.find(std::tuple(instruction, description));
-  if (found != known_.end()) return found->second;
+  auto& known = known_[instruction];
+  if (const auto found = known.find(description); found != known.end()) return found->second;
   if (entries_.size() >> (64 - kOffsetBits) != 0) return 0;
   const Origin origin = Origin{entries_.size()} << kOffsetBits;
   entries_.push_back({instruction, std::string(description), std::string(advice), is_buffer});
-  known_.emplace(std::tuple(instruction, std::string(description)), origin);
+  known.emplace(description, origin);
   return origin;
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "harness/emulator/lanes.h"
@@ -35,7 +35,7 @@ class Origins {
                 bool is_buffer);
 
   std::vector<Entry> entries_{Entry{}};
-  std::map<std::tuple<InstructionId, std::string>, Origin, std::less<>> known_;
+  std::unordered_map<InstructionId, std::map<std::string, Origin, std::less<>>> known_;
 };
 
 }  // namespace assay::emulator

@@ -135,7 +135,7 @@ Reg whole_address(Decoder& d, std::size_t index, ptx::Space space) {
 
 std::shared_ptr<CopyInFlight> start_copy(Warp& warp, unsigned lane, Address to, Address from,
                                          u8 size, u8 source_size) {
-  const auto copy = std::make_shared<CopyInFlight>(CopyInFlight{to, size});
+  auto copy = std::make_shared<CopyInFlight>(CopyInFlight{to, size});
   for (unsigned at = 0; at < source_size;) {
     const unsigned piece = std::bit_floor(source_size - at);
     load_words(warp, lane, from, piece, at, copy->words);
