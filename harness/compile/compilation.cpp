@@ -55,7 +55,9 @@ Words assembler_for(const Steps& steps, int capability) {
 
 // Line tables let findings in host code name their line.
 const Words& host_flags() {
-  static const Words flags = {"-g1", "-w", "-pipe", "-ffunction-sections", "-fdata-sections"};
+  // With DWARF 5, the addr2line of binutils 2.40 gives the main source file the name of its stub.
+  static const Words flags = {"-gdwarf-4",      "-g1", "-w", "-pipe", "-ffunction-sections",
+                              "-fdata-sections"};
   return flags;
 }
 

@@ -47,7 +47,8 @@ TEST(Litmus, FindsTheMarkedLinesAndNoOthers) {
   }
 
   const Finding first = e2e::findings_of(result, Kind::race).at(0);
-  EXPECT_THAT(first.message, AllOf(HasSubstr("race on global memory at"), HasSubstr("(4 bytes)")));
+  EXPECT_THAT(first.message, AllOf(HasSubstr("race on global memory at cudaMalloc(litmus.cu:"),
+                                   HasSubstr("(4 bytes)")));
   EXPECT_THAT(first.details,
               UnorderedElementsAre(AllOf(HasSubstr("write  thread"), HasSubstr("st.global.u32")),
                                    AllOf(HasSubstr("read   thread"), HasSubstr("ld.global.u32"))));
