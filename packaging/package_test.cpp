@@ -61,13 +61,14 @@ TEST_F(Package, ATarballRunsItsOwnSuiteFromAnyPlace) {
       scratch.execute({"tar", "-xzf", pack("TGZ", ".gz"), "-C", home, "--strip-components=1"}),
       Exits(0));
   fs::create_symlink(home / "bin/assay", scratch.path() / "linked");
-  const Result result = scratch.execute({"./linked", "check", "--filter", "scan/plain", "--cc",
-                                         "90", "--depth", "quick", "--json", "-"});
+  const Result result =
+      scratch.execute({scratch.path() / "linked", "check", "--filter", "scan/plain", "--cc", "90",
+                       "--depth", "quick", "--json", "-"});
   EXPECT_THAT(result, Exits(0, "PASS"));
-  EXPECT_THAT(result.out, AllOf(HasSubstr(home / "share/assay/kernels/scan/plain.cu"),
+  EXPECT_THAT(result.out, AllOf(HasSubstr("tools/share/assay/kernels/scan/plain.cu"),
                                 Not(HasSubstr(ASSAY_SOURCE_DIR "/kernels"))));
-  EXPECT_THAT(scratch.execute(
-                  {"./linked", "vectors", "check", home / "share/assay/vectors/edge/blake2s.json"}),
+  EXPECT_THAT(scratch.execute({scratch.path() / "linked", "vectors", "check",
+                               home / "share/assay/vectors/edge/blake2s.json"}),
               Exits(0));
   for (const char* file : {"share/man/man1/assay.1", "share/bash-completion/completions/assay",
                            "share/doc/assay/docs/ci.md", "include/assay/contract.h"}) {

@@ -28,6 +28,13 @@ Words with_every_architecture(const Words& words) {
   return replacing(words, "-D__CUDA_ARCH_LIST__=", "-D__CUDA_ARCH_LIST__=" + list);
 }
 
+// The macros with which CUDA 12.9's CUB and Thrust put that list into names break on one so long.
+Words without_architectures_in_names(const Toolkit& toolkit) {
+  if (!toolkit.version.starts_with("12.")) return {};
+  return {"-DCUB_DISABLE_NAMESPACE_MAGIC", "-DCUB_IGNORE_NAMESPACE_MAGIC_ERROR",
+          "-DTHRUST_DISABLE_ABI_NAMESPACE", "-DTHRUST_IGNORE_ABI_NAMESPACE_ERROR"};
+}
+
 // Stands in the names of kernels in unnamed namespaces, so every pass must be given the same.
 Files module_id(std::size_t source) {
   return {{"a.module_id", fmt::format("_00000000_4_a_cu_m{}", source)}};
@@ -92,8 +99,8 @@ std::unique_ptr<Preprocessed> Compilation::preprocess(const Words& step, std::si
   Words words = with_every_architecture(without_output(step));
   words.back() = sources_.files[source];
   std::replace(words.begin(), words.end(), std::string("-c"), std::string("-E"));
-  words.insert(words.begin() + 1, sources_.preprocessor_flags.begin(),
-               sources_.preprocessor_flags.end());
+  const Words flags = without_architectures_in_names(toolkit()) + sources_.preprocessor_flags;
+  words.insert(words.begin() + 1, flags.begin(), flags.end());
   auto text = std::make_unique<Preprocessed>(compiler_, words);
   const std::lock_guard lock(notes_mutex_);
   user_files_.insert(text->user_files().begin(), text->user_files().end());
