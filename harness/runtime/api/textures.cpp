@@ -1,5 +1,7 @@
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
+
 #include "harness/runtime/transfer.h"
 
 using namespace assay;
@@ -133,6 +135,12 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* result, const cudaResou
   return cuda_call(__func__, [&](Runtime& runtime) {
     require(resource != nullptr && reading != nullptr, "a description is null");
     if (view != nullptr) throw CannotRun("the stand-in runtime lacks texture views");
+    const bool has_colour =
+        std::ranges::any_of(reading->borderColor, [](float part) { return part != 0; });
+    if (reading->sRGB != 0 ||
+        (has_colour && std::ranges::count(reading->addressMode, cudaAddressModeBorder) != 0)) {
+      throw CannotRun("the stand-in runtime lacks sRGB textures and border colours other than 0");
+    }
     const Array source = resource_of(runtime, *resource);
     check_extent(runtime, source);
     const std::uint64_t texture = runtime.device.create_texture({
