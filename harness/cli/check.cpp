@@ -9,6 +9,8 @@
 #include "harness/cli/run_options.h"
 #include "harness/engine/bundle_variants.h"
 #include "harness/model/text.h"
+#include "harness/probes/coverage.h"
+#include "harness/probes/divergence.h"
 
 namespace assay::cli {
 namespace {
@@ -17,6 +19,7 @@ struct CheckArguments {
   CheckSettings settings;
   ReportOptions report;
   std::string bundle;
+  std::optional<probes::Coverage> coverage;
 };
 
 Shard parse_shard(const std::string& text) {
@@ -30,17 +33,25 @@ Shard parse_shard(const std::string& text) {
 }
 
 ExitStatus run_check(CheckArguments& arguments) {
+  if (arguments.coverage && arguments.settings.backend == Backend::gpu)
+    throw UsageError("--coverage needs the emulator, which --backend gpu leaves out");
   if (!arguments.bundle.empty())
     use_bundle(arguments.settings, read_bundle(arguments.bundle, ASSAY_VERSION));
   return run_and_report(arguments.report, [&] {
     Progress progress(arguments.report.quiet());
     CheckHooks hooks;
-    return check(
+    hooks.after_failure.emplace_back(probes::add_first_divergence);
+    if (arguments.coverage)
+      hooks.before_job.emplace_back(
+          [&](const JobContext&, Job& job) { arguments.coverage->watch(job); });
+    Report report = check(
         arguments.settings,
         [&](std::size_t done, std::size_t total, const std::string& what) {
           progress.update(done, total, what);
         },
         hooks);
+    if (arguments.coverage) arguments.coverage->describe(report);
+    return report;
   });
 }
 
@@ -59,6 +70,12 @@ void add_check(Command program) {
       "Do the Ith of N equal parts, for assay merge to join");
   command.option("--bundle", "DIR", arguments->bundle,
                  "Check what assay build compiled, with no toolkit");
+  const auto read_coverage = [arguments](const std::string& path) {
+    probes::Coverage& coverage = arguments->coverage.emplace();
+    arguments->report.add_output(path, [&coverage](const Report&) { return coverage.lcov(); });
+  };
+  command.option("--coverage", "FILE", read_coverage,
+                 "Write which lines of device code the cases ran, as lcov");
   command.flag("--fail-fast", settings.fails_fast, "Stop at the first failure");
   arguments->report.declare(command);
   command.examples({"assay check my_kernel.cu", "assay check my_kernel.cu --depth quick --cc 90",

@@ -14,6 +14,7 @@ void add_hash(Command program);
 void add_list(Command program);
 void add_manual(Command program);
 void add_merge(Command program);
+void add_mutate(Command program);
 void add_run(Command program);
 void add_vectors(Command program);
 

@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
     add_check(program);
     add_run(program);
     add_bench(program);
+    add_mutate(program);
     add_hash(program);
     add_vectors(program);
     add_list(program);

@@ -21,6 +21,15 @@
 namespace assay::cli {
 namespace {
 
+std::string annotations_if_wanted(const Report& report) {
+  const char* github = std::getenv("GITHUB_ACTIONS");
+  if (github == nullptr || std::string_view(github) != "true") return "";
+  const char* workspace = std::getenv("GITHUB_WORKSPACE");
+  return report::to_annotations(report, workspace != nullptr ? workspace : ".");
+}
+
+}  // namespace
+
 bool is_standard_output(const std::string& path) {
   struct stat file {};
   struct stat output {};
@@ -46,21 +55,14 @@ void check_writable(const std::string& path) {
   const AtomicFile trial(path);
 }
 
-std::string annotations_if_wanted(const Report& report) {
-  const char* github = std::getenv("GITHUB_ACTIONS");
-  if (github == nullptr || std::string_view(github) != "true") return "";
-  const char* workspace = std::getenv("GITHUB_WORKSPACE");
-  return report::to_annotations(report, workspace != nullptr ? workspace : ".");
+void ReportOptions::add_output(const std::string& path, Writer write) {
+  if (path.empty()) throw UsageError("the value is empty");
+  outputs_.push_back({path, std::move(write)});
 }
-
-}  // namespace
 
 void ReportOptions::declare(Command& command) {
   const auto format = [&](const std::string& name, auto write, const std::string& help) {
-    const auto read = [this, write](const std::string& path) {
-      if (path.empty()) throw UsageError("the value is empty");
-      outputs_.push_back({path, write});
-    };
+    const auto read = [this, write](const std::string& path) { add_output(path, write); };
     command.option(name, "FILE", read, help);
   };
   format("--json", report::to_json, "Write the report as JSON; - is standard output");

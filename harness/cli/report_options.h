@@ -9,10 +9,19 @@
 
 namespace assay::cli {
 
+// A report's path may be "-", or another name of standard output. The last two throw UsageError.
+bool is_standard_output(const std::string& path);
+void check_writable(const std::string& path);
+void write_report(const std::string& path, const std::string& text);
+
 // The options of every command that ends in a report. It must outlive the Command.
 class ReportOptions {
  public:
+  using Writer = std::function<std::string(const Report&)>;
+
   void declare(Command& command);
+  // A further file, which is checked and written as the reports are.
+  void add_output(const std::string& path, Writer write);
 
   // Before the run: throws UsageError if a report cannot be written or the list of known failures
   // is bad.
@@ -29,7 +38,7 @@ class ReportOptions {
  private:
   struct Output {
     std::string path;
-    std::string (*write)(const Report&);
+    Writer write;
   };
 
   void print(const Report& report) const;

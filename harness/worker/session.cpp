@@ -20,6 +20,11 @@ std::string path_holding(const std::string& image) {
   return fmt::format("/proc/{}/fd/{}", getpid(), file->get());
 }
 
+std::unique_ptr<observers::Recorder> make_recorder(Probe probe) {
+  if (probe == Probe::coverage) return observers::make_coverage_recorder();
+  return probe == Probe::values ? observers::make_value_recorder() : nullptr;
+}
+
 }  // namespace
 
 void Session::open_device(const Assignment& assignment) {
@@ -28,9 +33,12 @@ void Session::open_device(const Assignment& assignment) {
     return;
   }
   device_.reset();
+  std::vector<emulator::Observer*> watchers = checkers_.emplace().observers();
+  recorder_ = make_recorder(assignment.probe);
+  if (recorder_) watchers.push_back(recorder_.get());
   device_ = emulator::make_device(
       {.capability = assignment.capabilities.front(),
-       .observers = checkers_.emplace().observers(),
+       .observers = std::move(watchers),
        .print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
        .progress = &pulse_.progress},
       log_);
@@ -75,6 +83,7 @@ void Session::collect(Outcome& outcome) {
     outcome.findings = log_.take();
     return;
   }
+  if (recorder_) outcome.probed = recorder_->take();
   runtime_->errors.settle(log_);
   outcome.findings = runtime_->take(log_);
   outcome.undefined_copies = runtime_->take(runtime_->undefined_copies);

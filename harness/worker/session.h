@@ -5,6 +5,7 @@
 
 #include "harness/model/protocol.h"
 #include "harness/observers/checkers.h"
+#include "harness/observers/recorders.h"
 #include "harness/runtime/runtime.h"
 
 namespace assay::worker {
@@ -34,6 +35,7 @@ class Session {
   runtime::Runtime::Stop stop_;
   FindingLog log_;
   std::optional<observers::Checkers> checkers_;
+  std::unique_ptr<observers::Recorder> recorder_;
   std::unique_ptr<Device> device_;
   std::optional<runtime::Runtime> runtime_;
   void* library_ = nullptr;

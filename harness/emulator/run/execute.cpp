@@ -57,22 +57,26 @@ bool RunningWarp::choose_strand() {
 
 u64 RunningWarp::run_strand(u64 quantum) {
   const LaneMask present = strand().lanes;
-  const bool is_traced = grid_->wants.instructions || grid_->wants.registers;
+  const bool is_traced = grid_->wants.instructions;
+  const auto announce = [&](const Op& op) {
+    if (op.begins_instruction)
+      grid_->announce(&Observer::executed, WarpEvent{block_id_, index_, present, op.instruction});
+  };
   // Lanes that have ended do not mind being written to.
-  const bool unmasked = present == live && !is_traced;
+  const bool unmasked = present == live && !grid_->wants.registers;
   const Step* steps = program_->steps.data();
   at = strand().at;
   interrupted_ = false;
   for (u64 ran = 1;; ++ran) {
     if (const Step* first = steps + at.pc; unmasked && first->kernel != Step::stop) {
       const auto count = first->kernel(registers.rows(), first, registers.tainted(), live) - first;
+      if (is_traced)
+        std::ranges::for_each(std::span(program_->ops).subspan(at.pc, count), announce);
       at.pc += count;
       ran += count;
     }
     const Op& next = op();
-    if (is_traced && grid_->wants.instructions && next.begins_instruction) {
-      grid_->announce(&Observer::executed, WarpEvent{block_id_, index_, present, next.instruction});
-    }
+    if (is_traced) announce(next);
     lanes = next.guard ? guarded_lanes(next, present) : present;
     if (next.flow == Op::Flow::next) {
       if (lanes != 0) run_op(next);
