@@ -20,4 +20,6 @@ foreach(program assay assay-worker)
   endif()
 endforeach()
 
-assay_test(googletest SOURCES gtest_test.cpp USES assay_gtest)
+if(TARGET assay-worker)
+  assay_test(googletest SOURCES gtest_test.cpp USES assay_gtest)
+endif()

@@ -94,6 +94,20 @@ TEST_F(Package, AGitUrlServesADownstreamProject) {
       3);
 }
 
+// Building it all again would take minutes, so the build is only planned.
+TEST_F(Package, WithNoToolkitAParentProjectGetsTheProgramButNoWorker) {
+  scratch.write("CMakeLists.txt",
+                "cmake_minimum_required(VERSION 3.22)\nproject(parent CXX)\n"
+                "add_subdirectory([[" ASSAY_SOURCE_DIR "]] assay)\n");
+  ASSERT_THAT(
+      scratch.execute({ASSAY_CMAKE, "-S", ".", "-B", "build", "-DASSAY_NVCC=OFF",
+                       "-DASSAY_CUDA_INTERFACES=OFF", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"}),
+      Exits(0, "No CUDA toolkit"));
+  EXPECT_THAT(scratch.read("build/compile_commands.json"),
+              AllOf(HasSubstr("harness/cli/vectors.cpp"), Not(HasSubstr("harness/worker/")),
+                    Not(HasSubstr("_test.cpp")), Not(HasSubstr("cuda/include"))));
+}
+
 TEST_F(Package, TheManPageHasEveryCommandAndNoWarning) {
   if (find_program("groff").empty()) GTEST_SKIP() << "groff is not installed";
   scratch.write("assay.1", scratch.assay({"manual"}).out);

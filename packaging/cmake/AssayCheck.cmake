@@ -21,10 +21,10 @@ function(assay_add_check)
     if(count GREATER 1)
       string(APPEND test "/${source}")
     endif()
+    cmake_path(ABSOLUTE_PATH source)
     add_test(NAME "${test}"
              COMMAND "${CMAKE_COMMAND}" "-Dsettings=${settings}" "-Dsource=${source}"
-                     -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/AssayRunCheck.cmake"
-             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+                     -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/AssayRunCheck.cmake")
     set_tests_properties("${test}" PROPERTIES LABELS assay)
   endforeach()
 endfunction()
