@@ -48,11 +48,12 @@ std::string bulk_copy(int expected_bytes) {
 }
 
 TEST(AsyncCopy, LandsOnceItIsWaitedFor) {
-  for (const std::string& body :
-       {kCopy + kCommit + "cp.async.wait_group 0;", kCopy + "cp.async.wait_all;",
-        kCopy + kCommit + kCommit + "cp.async.wait_group 1;", bulk_copy(512) + kWait,
-        kCopy + "cp.async.mbarrier.arrive.shared.b64 [bar]; bar.sync 0;" +
-            "@%p1 mbarrier.arrive.shared.b64 _, [bar];" + kWait}) {
+  const std::vector<std::string> bodies = {
+      kCopy + kCommit + "cp.async.wait_group 0;", kCopy + "cp.async.wait_all;",
+      kCopy + kCommit + kCommit + "cp.async.wait_group 1;", bulk_copy(512) + kWait,
+      kCopy + "cp.async.mbarrier.arrive.shared.b64 [bar]; bar.sync 0;" +
+          "@%p1 mbarrier.arrive.shared.b64 _, [bar];" + kWait};
+  for (const std::string& body : bodies) {
     CopyKernel kernel(body);
     EXPECT_THAT(kernel.device.kinds(), IsEmpty()) << body;
     EXPECT_THAT(kernel.output(), Each(7)) << body;
