@@ -23,7 +23,7 @@ TEST(ScratchMemory, ABatchBeyondTheLimitIsDoneInPieces) {
     return check_variant(name, options);
   };
   EXPECT_THAT(in_pieces("scrypt/pow.cu", "40000", {"--only=n=8"}), PassesCleanly());
-  EXPECT_THAT(in_pieces("scrypt/tuned.cu", "40000", {"--only=n=8"}), PassesCleanly());
+  EXPECT_THAT(in_pieces("scrypt/pipeline.cu", "40000", {"--only=n=8"}), PassesCleanly());
   EXPECT_THAT(in_pieces("scrypt/warp_table.cu", "40000", {"--only=n=8"}), PassesCleanly());
   EXPECT_THAT(in_pieces("lyra2/global.cu", "40000", {}), PassesCleanly());
   EXPECT_THAT(in_pieces("neoscrypt/pipeline.cu", "2000000", {}), PassesCleanly());

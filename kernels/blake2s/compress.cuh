@@ -22,20 +22,17 @@ __device__ inline State initial_state(unsigned key_length = 0, unsigned out_leng
   return h;
 }
 
-// The mixing function G. `step` counts its 80 uses, so that a tuned one can vary from use to use.
-struct Mix {
-  __device__ void operator()(int /*step*/, uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d,
-                             uint32_t x, uint32_t y) const {
-    a += b + x;
-    d = rotate_right(d ^ a, 16);
-    c += d;
-    b = rotate_right(b ^ c, 12);
-    a += b + y;
-    d = rotate_right(d ^ a, 8);
-    c += d;
-    b = rotate_right(b ^ c, 7);
-  }
+struct AddWord {
+  __device__ uint32_t operator()(uint32_t a, const Block& m, int word) const { return a + m[word]; }
 };
+
+// Half of the mixing function G, once the message word is in `a`.
+__device__ inline void half_mix(uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d, bool second) {
+  a += b;
+  d = rotate_right(d ^ a, second ? 8 : 16);
+  c += d;
+  b = rotate_right(b ^ c, second ? 7 : 12);
+}
 
 // The message word that `round` uses in `position`. Each row of SIGMA reads from left to right.
 __device__ constexpr int sigma(int round, int position) {
@@ -48,9 +45,9 @@ __device__ constexpr int sigma(int round, int position) {
 
 // `bytes` counts the message up to the end of this block. The rounds are unrolled because the
 // message can stay in registers only if its indices are constants.
-template <class G = Mix>
+template <class Add = AddWord>
 __device__ __forceinline__ State compress(const State& h, const Block& m, uint64_t bytes, bool last,
-                                          G mix = {}) {
+                                          Add add = {}) {
   Words<16> v = join(h, iv());
   v[12] ^= low_half(bytes);
   v[13] ^= high_half(bytes);
@@ -60,8 +57,12 @@ __device__ __forceinline__ State compress(const State& h, const Block& m, uint64
     const int round = step / 8;
     const int i = step % 8;
     const int skew = i / 4;  // Four columns, then four diagonals.
-    mix(step, v[i % 4], v[4 + (i + skew) % 4], v[8 + (i + 2 * skew) % 4],
-        v[12 + (i + 3 * skew) % 4], m[sigma(round, 2 * i)], m[sigma(round, 2 * i + 1)]);
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      v[i % 4] = add(v[i % 4], m, sigma(round, 2 * i + half));
+      half_mix(v[i % 4], v[4 + (i + skew) % 4], v[8 + (i + 2 * skew) % 4],
+               v[12 + (i + 3 * skew) % 4], half == 1);
+    }
   }
   return h ^ v.slice<8>(0) ^ v.slice<8>(8);
 }

@@ -1,21 +1,19 @@
 // BLAKE2s of 80-byte messages, tuned for the H100.
 // assay: --only length=80
 #include "../common/grid.cuh"
-#include "balanced.cuh"
 #include "header.cuh"
+#include "multiplier.cuh"
 
 using namespace kernels;
 
 constexpr unsigned kThreads = 128;
-constexpr int kPeriod = 0;
 
 __global__ void hash_headers(DigestArray digests, HeaderArray headers, size_t count) {
   const size_t item = thread_index();
   if (item >= count) return;
   const Header header = headers(item);
-  const blake2s::State midstate = blake2s::midstate(header, blake2s::BalancedMix<16, 0>{});
-  digests(item,
-          blake2s::finish(midstate, blake2s::tail_of(header), blake2s::BalancedMix<4, kPeriod>{}));
+  const blake2s::State midstate = blake2s::midstate(header, blake2s::AddOnMultiplier<16>{});
+  digests(item, blake2s::finish(midstate, blake2s::tail_of(header), blake2s::AddOnMultiplier<4>{}));
 }
 
 extern "C" void assay_blake2s(uint8_t* out, const uint8_t* in, size_t count, size_t length) {

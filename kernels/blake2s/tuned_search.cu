@@ -2,14 +2,13 @@
 // they share out of the first round. It keeps only the top word of each digest, which prunes the
 // last round, and hashes the rare candidates again in full.
 #include "../common/grid.cuh"
-#include "balanced.cuh"
 #include "midstate.cuh"
+#include "multiplier.cuh"
 
 using namespace kernels;
 
 constexpr unsigned kThreads = 256;
 constexpr unsigned kNoncesPerThread = 64;
-constexpr int kPeriod = 0;
 constexpr unsigned kNoncesPerBlock = kNoncesPerThread * kThreads;
 constexpr int kTopWord = Digest::kSize - 1;
 
@@ -27,7 +26,7 @@ __global__ void __launch_bounds__(kThreads) filter_nonces(Winners winners, size_
 #pragma unroll 1
   for (unsigned i = threadIdx.x; i < nonces; i += kThreads) {
     tail[3] = winners.nonces.header_word(winners.nonces.nonce(first + i));
-    const Digest digest = blake2s::finish(midstate, tail, blake2s::BalancedMix<4, kPeriod>{});
+    const Digest digest = blake2s::finish(midstate, tail, blake2s::AddOnMultiplier<4>{});
     if (digest[kTopWord] <= top_of_target) try_candidate(winners, first + i);
   }
 }

@@ -3,7 +3,7 @@
 #include "interleaved.cuh"
 
 using namespace kernels;
-using Layout = lyra2::OneThread<>;
+using Layout = lyra2::OneThread;
 using Matrix = lyra2::InterleavedMatrix<lyra2::REv2, Layout>;
 
 // The matrix is read plainly: the read-only cache may not hold what the same launch writes.

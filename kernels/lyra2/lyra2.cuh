@@ -31,22 +31,19 @@ struct RE : Z {
   static constexpr bool kAbsorbsParameters = false;
 };
 
-template <class Coin, class Layout, int Unroll = 1>
+template <class Coin, class Layout>
 __device__ Sponge<Layout> absorb_input(const typename Layout::Item& input) {
   const Longs<8> iv{0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
                     0x510e527fade682d1, 0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179};
   const Longs<8> parameters{kItemBytes,  kItemBytes,     kItemBytes, Coin::kPasses,
                             Coin::kRows, Coin::kColumns, 0x80,       uint64_t{1} << 56};
   Sponge<Layout> sponge{join(join(input, input), Layout::share(iv))};
-  sponge.template permute<Unroll>();
-  if (Coin::kAbsorbsParameters) sponge.absorb(Layout::share(parameters));
-  sponge.template permute<Unroll>();
+#pragma unroll 1
+  for (int block = 0; block < 2; ++block) {
+    if (block == 1 && Coin::kAbsorbsParameters) sponge.absorb(Layout::share(parameters));
+    sponge.permute();
+  }
   return sponge;
-}
-
-template <class Matrix, class Cell>
-__device__ void xor_into(Matrix& matrix, unsigned row, int column, const Cell& cell) {
-  matrix.store(row, column, matrix.load(row, column) ^ cell);
 }
 
 // The earlier row that setting up `row` revisits: 0 1, then 0 3 2 1. That is all that 8 rows need.
@@ -85,29 +82,33 @@ __device__ unsigned choose_row(const Sponge<Layout>& sponge, unsigned& instance)
   return Layout::word(sponge.state, instance) % Coin::kRows;
 }
 
-// Both updates go through the matrix, one after the other, because `other` may equal `row`.
+// After the `last` visit only one cell of column 0 is read, so the other columns are left alone.
 template <class Coin, class Layout, class Matrix>
 __device__ __forceinline__ void visit(Sponge<Layout>& sponge, Matrix& matrix, unsigned previous,
-                                      unsigned row, unsigned other) {
+                                      unsigned row, unsigned other, bool last) {
 #pragma unroll Matrix::kUnroll
   for (int column = 0; column < Coin::kColumns; ++column) {
-    const auto rate = sponge.duplex(matrix.load(previous, column) + matrix.load(other, column));
-    xor_into(matrix, row, column, rate);
-    xor_into(matrix, other, column, Layout::rotated(rate));
+    const auto chosen = matrix.load(other, column);
+    const auto rate = sponge.duplex(matrix.load(previous, column) + chosen);
+    if (last && column > 0) continue;
+    matrix.store(other, column, chosen ^ Layout::rotated(rate));
+    // Loaded only now, because `other` may equal `row`.
+    matrix.store(row, column, matrix.load(row, column) ^ rate);
   }
 }
 
 // Ends by absorbing the first cell of the row that was chosen last.
 template <class Coin, class Layout, class Matrix>
 __device__ __forceinline__ void wander(Sponge<Layout>& sponge, Matrix& matrix) {
+  constexpr int kVisits = Coin::kPasses * Coin::kRows;
   unsigned previous = Coin::kRows - 1;
   unsigned row = 0;
   unsigned other = 0;
   unsigned instance = 0;
 #pragma unroll Matrix::kUnroll
-  for (int visits = 0; visits < Coin::kPasses * Coin::kRows; ++visits) {
+  for (int visits = 0; visits < kVisits; ++visits) {
     other = choose_row<Coin>(sponge, instance);
-    visit<Coin>(sponge, matrix, previous, row, other);
+    visit<Coin>(sponge, matrix, previous, row, other, visits == kVisits - 1);
     const bool forwards = visits / Coin::kRows % 2 == 0;
     previous = row;
     row = (row + (forwards ? Coin::kRows / 2 : Coin::kRows) - 1) % Coin::kRows;

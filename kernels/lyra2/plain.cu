@@ -6,7 +6,7 @@ using namespace kernels::lyra2;
 template <class Coin>
 struct LocalMatrix {
   static constexpr int kUnroll = 1;
-  using Cell = OneThread<>::Cell;
+  using Cell = OneThread::Cell;
 
   Cell cells[Coin::kRows][Coin::kColumns];
 
@@ -16,7 +16,7 @@ struct LocalMatrix {
 
 template <class Coin>
 void hash_coin(uint8_t* out, const uint8_t* in, size_t count) {
-  hash_batch<Coin, OneThread<>, LocalMatrix<Coin>>(out, in, count);
+  hash_batch<Coin, OneThread, LocalMatrix<Coin>>(out, in, count);
 }
 
 extern "C" void assay_lyra2_re(uint8_t* out, const uint8_t* in, size_t count) {

@@ -13,22 +13,19 @@ using Longs = Words<N, uint64_t>;
 constexpr int kItemBytes = 32;
 
 // BLAKE2b's G without message words.
-struct Mix {
-  __device__ void operator()(uint64_t& a, uint64_t& b, uint64_t& c, uint64_t& d) const {
-    a += b;
-    d = rotate_right(d ^ a, 32);
-    c += d;
-    b = rotate_right(b ^ c, 24);
-    a += b;
-    d = rotate_right(d ^ a, 16);
-    c += d;
-    b = rotate_right(b ^ c, 63);
-  }
-};
+__device__ inline void mix(uint64_t& a, uint64_t& b, uint64_t& c, uint64_t& d) {
+  a += b;
+  d = rotate_right(d ^ a, 32);
+  c += d;
+  b = rotate_right(b ^ c, 24);
+  a += b;
+  d = rotate_right(d ^ a, 16);
+  c += d;
+  b = rotate_right(b ^ c, 63);
+}
 
 // A layout says which of the 16 words a thread holds. `share(words)` is the thread's part of words
 // that every thread knows.
-template <class G = Mix>
 struct OneThread {
   static constexpr unsigned kLanes = 1;
   using State = Longs<16>;
@@ -59,7 +56,7 @@ struct OneThread {
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
       const int skew = i / 4;  // Four columns, then four diagonals.
-      G{}(s[i % 4], s[4 + (i + skew) % 4], s[8 + (i + 2 * skew) % 4], s[12 + (i + 3 * skew) % 4]);
+      mix(s[i % 4], s[4 + (i + skew) % 4], s[8 + (i + 2 * skew) % 4], s[12 + (i + 3 * skew) % 4]);
     }
   }
 
@@ -101,9 +98,9 @@ struct FourLanes {
   }
 
   __device__ static void round(State& s) {
-    Mix{}(s[0], s[1], s[2], s[3]);
+    mix(s[0], s[1], s[2], s[3]);
     skew_quad(s, 1);
-    Mix{}(s[0], s[1], s[2], s[3]);
+    mix(s[0], s[1], s[2], s[3]);
     skew_quad(s, -1);
   }
 
@@ -141,9 +138,8 @@ struct Sponge {
     return rate();
   }
 
-  template <int Unroll = 1>
   __device__ void permute() {
-#pragma unroll Unroll
+#pragma unroll 1
     for (int round = 0; round < 12; ++round) Layout::round(state);
   }
 };

@@ -1,7 +1,6 @@
 // Lyra2REv2, tuned for the H100. One thread a hash needs no exchanges, but then one warp's matrices
 // fill a block's shared memory. Over half of the rounds use no matrix, so a block's warps take
 // turns: while one has the matrices, another finishes its last hashes and starts its next.
-#include "../common/multiplier.cuh"
 #include "lyra2.cuh"
 
 using namespace kernels;
@@ -9,28 +8,8 @@ using namespace kernels::lyra2;
 
 constexpr int kWarps = 2;
 constexpr int kTurnsPerBlock = 48;
-constexpr int kRoundsUnrolled = 1;
-constexpr int kWide = 0;
 
-template <int I>
-__device__ uint64_t add(uint64_t a, uint64_t b) {
-  return (kWide >> I & 1) != 0 ? multiplier::add(a, b) : a + b;
-}
-
-struct BalancedMix {
-  __device__ void operator()(uint64_t& a, uint64_t& b, uint64_t& c, uint64_t& d) const {
-    a = add<0>(a, b);
-    d = rotate_right(d ^ a, 32);
-    c = add<1>(c, d);
-    b = rotate_right(b ^ c, 24);
-    a = add<2>(a, b);
-    d = rotate_right(d ^ a, 16);
-    c = add<3>(c, d);
-    b = rotate_right(b ^ c, 63);
-  }
-};
-
-using Layout = OneThread<BalancedMix>;
+using Layout = OneThread;
 
 // A lane's words lie in its own banks, whichever row it chose.
 struct SharedMatrix {
@@ -72,12 +51,11 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 4)
 #pragma unroll 1
   for (int turn = -1; turn <= kTurnsPerBlock; ++turn) {
     if (is_mine(turn - 1)) {
-      sponge.permute<kRoundsUnrolled>();
+      sponge.permute();
       Layout::write(out + item(turn - 1) * kItemBytes, sponge.state.slice<4>(0));
     }
     if (is_mine(turn + 1)) {
-      sponge = absorb_input<REv2, Layout, kRoundsUnrolled>(
-          Layout::read(in + item(turn + 1) * kItemBytes));
+      sponge = absorb_input<REv2, Layout>(Layout::read(in + item(turn + 1) * kItemBytes));
     }
     if (is_mine(turn)) {
       set_up<REv2>(sponge, matrix);

@@ -1,7 +1,6 @@
 // NeoScrypt, tuned for the H100: one thread a hash, so that no time goes on exchanges, with
-// entries staged through shared memory and the arithmetic balanced between two units.
+// entries staged through shared memory and both phases of a mix in one launch.
 #include "../fastkdf/word_ring.cuh"
-#include "../romix/balanced.cuh"
 #include "../romix/tile.cuh"
 #include "neoscrypt.cuh"
 
@@ -9,12 +8,9 @@ using namespace kernels;
 
 constexpr unsigned kWarpsPerBlock = 4;
 constexpr int kResidentBlocks = 3;
-constexpr int kUnroll = 2;
-constexpr int kChaChaPeriod = 0;
-constexpr int kSalsaPeriod = 0;
 
 template <class Cipher>
-using Team = romix::Tiled<romix::Core<Cipher, neoscrypt::kRounds, kUnroll>, neoscrypt::kR>;
+using Team = romix::Tiled<romix::Core<Cipher, neoscrypt::kRounds>, neoscrypt::kR>;
 
 template <class Team>
 __global__ void __launch_bounds__(kWarpsPerBlock* kWarpSize, kResidentBlocks)
@@ -23,7 +19,9 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kWarpSize, kResidentBlocks)
   if (seat.is_beyond(batch.count)) return;
   const romix::WarpPad pad = seat.pad(scratchpad, batch.count, neoscrypt::kN);
   const size_t word = seat.first_word(pad);
-  const auto x = romix::run_both_phases<Team>(Team::read(batch.in + word), pad, neoscrypt::kN);
+  constexpr romix::Steps kAll{0, neoscrypt::kN};
+  auto x = romix::run_steps(Team::read(batch.in + word), pad, kAll, romix::Fill<Team>{});
+  x = romix::run_steps(x, pad, kAll, romix::Revisit<Team>{neoscrypt::kN, {}});
   if (!pad.spare) Team::write(batch.out + word, x);
 }
 
@@ -40,8 +38,8 @@ struct Tuned {
   }
 
   static void mix(const neoscrypt::Work& work) {
-    queue<romix::BalancedChaCha<kChaChaPeriod>>(work.chacha_batch(), work.scratchpad(0));
-    queue<romix::BalancedSalsa<kSalsaPeriod>>(work.salsa_batch(), work.scratchpad(0));
+    queue<romix::ChaCha>(work.chacha_batch(), work.scratchpad(0));
+    queue<romix::Salsa>(work.salsa_batch(), work.scratchpad(0));
   }
 };
 

@@ -8,10 +8,9 @@ namespace kernels::romix {
 constexpr int kBlockWords = 16;
 
 // A cipher is its quarter round, and `word(round, quarter, operand)`: which word of the block is
-// that operand of that quarter, in an even (0) or odd (1) round. `step` counts the eight quarters
-// of a double round, so that a tuned cipher can vary among them.
+// that operand of that quarter, in an even (0) or odd (1) round.
 struct Salsa {
-  __device__ static void quarter(int /*step*/, uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d) {
+  __device__ static void quarter(uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d) {
     b ^= rotate_left(a + d, 7);
     c ^= rotate_left(b + a, 9);
     d ^= rotate_left(c + b, 13);
@@ -26,7 +25,7 @@ struct Salsa {
 };
 
 struct ChaCha {
-  __device__ static void quarter(int /*step*/, uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d) {
+  __device__ static void quarter(uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d) {
     a += b;
     d = rotate_left(d ^ a, 16);
     c += d;
@@ -43,19 +42,18 @@ struct ChaCha {
   }
 };
 
-// `Unroll` double rounds make one turn of the loop.
-template <class Cipher, int Rounds, int Unroll = 1>
+template <class Cipher, int Rounds>
 struct Core {
   using Block = Words<kBlockWords>;
 
   __device__ static Block apply(const Block& input) {
     Block x = input;
-#pragma unroll Unroll
+#pragma unroll 1
     for (int done = 0; done < Rounds; done += 2) {
 #pragma unroll
       for (int i = 0; i < 8; ++i) {
         const auto word = [&](int operand) { return Cipher::word(i / 4, i % 4, operand); };
-        Cipher::quarter(i, x[word(0)], x[word(1)], x[word(2)], x[word(3)]);
+        Cipher::quarter(x[word(0)], x[word(1)], x[word(2)], x[word(3)]);
       }
     }
     return x + input;

@@ -29,7 +29,7 @@ struct QuadCore {
     for (int done = 0; done < Rounds; done += 2) {
 #pragma unroll
       for (int round = 0; round < 2; ++round) {
-        Cipher::quarter(round, x[0], x[1], x[2], x[3]);
+        Cipher::quarter(x[0], x[1], x[2], x[3]);
         regroup(Cipher{}, x, round);
       }
     }

@@ -56,14 +56,6 @@ __device__ __forceinline__ State run_steps(State x, const WarpPad& pad, Steps st
   return x;
 }
 
-// Both phases within one launch, for a team that orders its lanes after each store and fetch.
-template <class Team, unsigned Gap = 1>
-__device__ __forceinline__ typename Team::State run_both_phases(typename Team::State x,
-                                                                const WarpPad& pad, uint32_t n) {
-  x = run_steps(x, pad, {0, n}, Fill<Team, Gap>{});
-  return run_steps(x, pad, {0, n}, Revisit<Team, Gap>{n, {}});
-}
-
 template <class Team, class Allocation, class Phase>
 __global__ void advance(Batch batch, Allocation allocation, uint32_t slots, Steps steps,
                         Phase phase) {

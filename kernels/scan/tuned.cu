@@ -5,9 +5,9 @@
 
 using namespace kernels;
 
-constexpr unsigned kWarps = 16;
-constexpr int kRows = 8;
-constexpr int kResidentBlocks = 2;
+constexpr unsigned kWarps = 4;
+constexpr int kRows = 24;
+constexpr int kResidentBlocks = 4;
 constexpr unsigned kRowWords = 4 * kWarpSize;
 constexpr unsigned kTileWords = kWarps * kRows * kRowWords;
 
