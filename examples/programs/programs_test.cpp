@@ -19,8 +19,8 @@ INSTANTIATE_TEST_SUITE_P(, ExampleProgram,
                                          "cub_device", "numerics", "textures", "thrust"),
                          [](const auto& each) { return each.param; });
 
-TEST(ExamplePrograms, CubIsQuietUnderTheOldSchedulingToo) {
-  EXPECT_THAT(run_example("cub_block", {"--cc", "61"}), PassesCleanly());
+TEST(ExamplePrograms, ThrustIsQuietInLockstepAndWithReadOnlyLoads) {
+  EXPECT_THAT(run_example("thrust", {"--cc", "52"}), PassesCleanly());
 }
 
 TEST(ExamplePrograms, AReadBeforeTheWaitIsFound) {

@@ -37,7 +37,7 @@ std::string_view file_at(const ptx::Module& module, std::uint32_t location) {
 bool is_inlined_from(const ptx::Module& module, const ptx::Instruction& instruction,
                      std::string_view header) {
   for (auto at = instruction.location; at; at = module.locations[*at].inlined_at) {
-    if (file_at(module, *at).ends_with(header)) return true;
+    if (file_at(module, *at).find(header) != std::string_view::npos) return true;
   }
   return false;
 }
@@ -101,6 +101,9 @@ void Program::add(const ptx::Module& module, Id first) {
           (instruction.opcode == "shfl" || instruction.opcode == "call") &&
           is_inlined_from(module, instruction, "/cooperative_groups/details/sync.h");
       facts.uses_tile_scratch = is_written_in_tile_collective(module, instruction);
+      facts.loads_cub_tile = has_modifier(instruction, "nc") &&
+                             is_inlined_from(module, instruction, "/cub/thread/thread_load.cuh") &&
+                             is_inlined_from(module, instruction, "/cub/agent/");
       facts.ends_pipeline = has_modifier(instruction, "inval") &&
                             is_inlined_from(module, instruction, "/cuda/pipeline");
       facts.discards_result = instruction.opcode == "atom" && !flow->is_read(i);
