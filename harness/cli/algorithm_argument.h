@@ -3,22 +3,21 @@
 #include <string>
 
 #include "harness/cli/command.h"
-#include "harness/vectors/algorithms.h"
+#include "harness/engine/options.h"
 
 namespace assay::cli {
 
 // The ALGORITHM of `hash` and `vectors generate`.
 class AlgorithmArgument {
  public:
-  void declare(Command& command) {
-    command.positional("ALGORITHM", name_, "One of those that `assay list` shows");
-  }
+  void declare(Command& command);
 
   // Throws UsageError.
-  const Contract& contract() const { return vectors::algorithm_named(name_); }
+  const Contract& contract() const;
 
  private:
   std::string name_;
+  FileOptions options_;
 };
 
 }  // namespace assay::cli

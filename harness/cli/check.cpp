@@ -11,6 +11,8 @@
 #include "harness/model/text.h"
 #include "harness/probes/coverage.h"
 #include "harness/probes/divergence.h"
+#include "harness/tools/explainer.h"
+#include "harness/tools/soak.h"
 
 namespace assay::cli {
 namespace {
@@ -20,6 +22,8 @@ struct CheckArguments {
   ReportOptions report;
   std::string bundle;
   std::optional<probes::Coverage> coverage;
+  tools::ExplainSettings explain{.version = ASSAY_VERSION};
+  std::optional<double> soak_seconds;
 };
 
 Shard parse_shard(const std::string& text) {
@@ -40,16 +44,16 @@ ExitStatus run_check(CheckArguments& arguments) {
   return run_and_report(arguments.report, [&] {
     Progress progress(arguments.report.quiet());
     CheckHooks hooks;
+    tools::Explainer explainer(arguments.explain);
+    hooks.after_failure.emplace_back(std::bind_front(&tools::Explainer::explain, &explainer));
     hooks.after_failure.emplace_back(probes::add_first_divergence);
     if (arguments.coverage)
       hooks.before_job.emplace_back(
           [&](const JobContext&, Job& job) { arguments.coverage->watch(job); });
-    Report report = check(
-        arguments.settings,
-        [&](std::size_t done, std::size_t total, const std::string& what) {
-          progress.update(done, total, what);
-        },
-        hooks);
+    const ProgressListener show = std::bind_front(&Progress::update, &progress);
+    Report report = arguments.soak_seconds
+                        ? tools::check_for(*arguments.soak_seconds, arguments.settings, show, hooks)
+                        : check(arguments.settings, show, hooks);
     if (arguments.coverage) arguments.coverage->describe(report);
     return report;
   });
@@ -77,6 +81,17 @@ void add_check(Command program) {
   command.option("--coverage", "FILE", read_coverage,
                  "Write which lines of device code the cases ran, as lcov");
   command.flag("--fail-fast", settings.fails_fast, "Stop at the first failure");
+  command.option(
+      "--for", "TIME",
+      [&seconds = arguments->soak_seconds](const std::string& text) {
+        seconds = parse_seconds(text);
+      },
+      "Go on with fresh cases until this time is up, such as 90s, 10m or 8h");
+  command.option("--failures", "DIR", arguments->explain.folder,
+                 "Where to save failures for assay replay (default assay-failures)");
+  command.flag("--no-save", arguments->explain.is_not_saved, "Save no failures");
+  command.flag("--no-shrink", arguments->explain.is_not_shrunk,
+               "Leave failures as they were found");
   arguments->report.declare(command);
   command.examples({"assay check my_kernel.cu", "assay check my_kernel.cu --depth quick --cc 90",
                     "assay check kernels/ --backend gpu --junit report.xml",

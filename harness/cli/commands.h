@@ -15,6 +15,8 @@ void add_list(Command program);
 void add_manual(Command program);
 void add_merge(Command program);
 void add_mutate(Command program);
+void add_new(Command program);
+void add_replay(Command program);
 void add_run(Command program);
 void add_vectors(Command program);
 

@@ -7,6 +7,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/progress.h"
 #include "harness/model/text.h"
+#include "harness/vectors/algorithms.h"
 #include "harness/vectors/check.h"
 #include "harness/vectors/generate.h"
 #include "harness/vectors/json_report.h"

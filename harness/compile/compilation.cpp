@@ -218,12 +218,13 @@ std::string Compilation::compile_host(std::size_t source, std::size_t module,
   }
   const Words words = without_output(
       sources_.files[source].extension() == ".c" ? steps.compile_c : steps.compile_cpp);
-  return compiler_.run({words + host_flags() + Words{"-fpreprocessed", "-o", "a.o"},
-                        text.digest(),
-                        [&] {
-                          return Files{{words.back(), text.text()}};
-                        },
-                        {"a.o"}})["a.o"];
+  return compiler_.run(
+      {words + host_flags() + sources_.host_flags + Words{"-fpreprocessed", "-o", "a.o"},
+       text.digest(),
+       [&] {
+         return Files{{words.back(), text.text()}};
+       },
+       {"a.o"}})["a.o"];
 }
 
 std::shared_ptr<const HostLibrary> Compilation::host_library(

@@ -18,6 +18,7 @@ struct Sources {
   std::vector<std::filesystem::path> files;  // .cu, C++ or .c, as absolute paths
   Words preprocessor_flags;                  // -I and -D, each one word
   Words libraries;
+  Words host_flags;  // for the C++ and C files
 };
 
 // Builds made by a toolkit on this machine.

@@ -67,7 +67,7 @@ std::string fallbacks_for(const std::set<std::string>& imports) {
 }
 
 std::string version_script(const std::set<std::string>& imports) {
-  std::string script = "{ global: assay_*; main;";
+  std::string script = "{ global: assay_*; describe_assay_*; main;";
   for (const std::string& name : imports) script += fmt::format(" {};", name);
   return script + " local: *; };\n";
 }

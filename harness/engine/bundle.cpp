@@ -16,7 +16,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileOptions::Given, name, value, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bundle::Product, error, host, may_overlap, modules)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bundle::Builds, toolkit, real_capabilities, products,
                                    source_hashes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bundle::Entry, name, file, algorithms, flags, narrowings, builds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnAlgorithm, name, description, out_length, file, library,
+                                   cost_scale)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bundle::Entry, name, file, algorithms, flags, narrowings, builds,
+                                   own)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bundle, version, command, capabilities, toolkits, notes, unmet,
                                    variants)
 
@@ -37,6 +40,7 @@ bool is_blob_name(const std::string& name) {
 std::set<std::string> blobs_of(const Bundle& bundle) {
   std::set<std::string> names;
   for (const Bundle::Entry& entry : bundle.variants) {
+    for (const OwnAlgorithm& own : entry.own) names.insert(own.library);
     for (const Bundle::Builds& builds : entry.builds) {
       for (const auto& [key, product] : builds.products) {
         if (product.error.empty()) names.insert(product.host);

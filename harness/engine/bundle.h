@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/engine/options.h"
+#include "harness/engine/own_algorithms.h"
 #include "harness/model/build.h"
 
 namespace assay {
@@ -33,6 +34,7 @@ struct Bundle {
     std::vector<std::string> flags;
     std::vector<FileOptions::Given> narrowings;
     std::vector<Builds> builds;
+    std::vector<OwnAlgorithm> own;  // with a blob in place of each library
   };
 
   std::string version;       // of assay, whose worker the host libraries are made for

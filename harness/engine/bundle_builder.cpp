@@ -104,17 +104,18 @@ std::vector<Row> build_portion(const CheckSettings& settings, const Portion& por
   return rows;
 }
 
-Bundle::Entry entry_for(const CheckSettings& settings, const Variant& variant) {
-  if (variant.contracts != contracts_named(algorithms_of(variant))) {
-    throw CannotRun(
-        fmt::format("{} has an algorithm of its own, which a bundle cannot hold", variant.name));
-  }
+Bundle::Entry entry_for(const CheckSettings& settings, const Variant& variant,
+                        const std::filesystem::path& folder) {
   Bundle::Entry entry{variant.name, variant.file, algorithms_of(variant),
                       record_of(settings, variant).flags};
   for (const FileOptions::Given& given : variant.options.given) {
     // The command line's --cc chooses rows, and is the bundle's own.
     const bool chooses_rows = given.name == "--cc" && given.origin == "command line";
     if (given.narrows && !chooses_rows) entry.narrowings.push_back(given);
+  }
+  for (const Contract* contract : variant.contracts) {
+    if (const OwnAlgorithm* own = own_algorithm_of(*contract))
+      entry.own.emplace_back(*own).library = store_blob(folder, own->library);
   }
   return entry;
 }
@@ -134,8 +135,9 @@ Report build_bundle(const CheckSettings& settings, const std::vector<int>& gpus,
   const std::vector<Variant> variants = choose_variants(settings, workshop, report);
   workshop.describe(report);
   if (variants.empty()) return report;
-  for (const Variant& variant : variants) bundle.variants.push_back(entry_for(settings, variant));
   make_bundle_folder(bundle.folder);
+  for (const Variant& variant : variants)
+    bundle.variants.push_back(entry_for(settings, variant, bundle.folder));
 
   const std::vector<Portion> portions = portions_of(settings, variants);
   std::mutex mutex;

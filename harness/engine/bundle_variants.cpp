@@ -86,6 +86,12 @@ Variant variant_from(const Bundle& bundle, const Bundle::Entry& entry,
                   .file = entry.file,
                   .options = combined(std::move(options), command_line),
                   .contracts = contracts_named(entry.algorithms)};
+  for (OwnAlgorithm own : entry.own) {
+    own.library = read_blob(bundle.folder, own.library);
+    const auto name = std::ranges::find(entry.algorithms, own.name);
+    if (name != entry.algorithms.end())
+      variant.contracts[name - entry.algorithms.begin()] = &own_contract(own);
+  }
   if (std::count(variant.contracts.begin(), variant.contracts.end(), nullptr) != 0) {
     throw UsageError(
         fmt::format("the bundle's {} has an algorithm that this assay lacks", entry.name));

@@ -107,6 +107,13 @@ std::vector<Case> CaseSource::cases_for(const Variant& variant, const Contract& 
   request.depth = settings_.depth;
   request.seed = settings_.seed;
   request.only = filters_for(variant, contract);
+  if (const std::vector<Case>& given = settings_.given_cases; !given.empty()) {
+    const auto is_allowed = [&](const Case& one) {
+      validate_sizes(contract, one.sizes);
+      return allows(request.only, one.sizes);
+    };
+    return std::ranges::all_of(given, is_allowed) ? given : std::vector<Case>();
+  }
   {
     const std::lock_guard lock(mutex_);
     if (!committed_.contains(&contract)) committed_[&contract] = committed_cases(contract);

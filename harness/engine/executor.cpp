@@ -11,7 +11,7 @@ Executor::Executor(Slots& cores, const std::vector<GpuRecord>& gpus, unsigned mo
   for (const GpuRecord& gpu : gpus) {
     const auto sharers =
         std::clamp<std::uint64_t>(gpu.free_bytes / kFullBatchBytes, 1, most_per_gpu);
-    gpus_[gpu.ordinal] = {std::make_unique<Slots>(sharers), gpu.free_bytes / sharers};
+    gpus_[gpu.ordinal] = {std::make_unique<Slots>(sharers), gpu.free_bytes / sharers, gpu.name};
   }
 }
 

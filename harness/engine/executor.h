@@ -24,11 +24,13 @@ class Executor {
 
   // How much of a GPU's memory the cases of one Job may count on.
   std::uint64_t share_of_memory(int gpu) const { return gpus_.at(gpu).bytes_each; }
+  const std::string& name_of_gpu(int gpu) const { return gpus_.at(gpu).name; }
 
  private:
   struct SharedGpu {
     std::unique_ptr<Slots> turns;
     std::uint64_t bytes_each = 0;
+    std::string name;
     std::vector<std::unique_ptr<Worker>> idle;  // with the GPU open, which takes a while
   };
 

@@ -1,8 +1,15 @@
 #include "harness/engine/job.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace assay {
+
+std::string fault_name(const Finding& finding) {
+  return fmt::format("{} {}:{} {}", name_of(finding.kind), finding.file, finding.line,
+                     finding.topic);
+}
 
 bool has_error(const std::vector<Finding>& findings) {
   return std::any_of(findings.begin(), findings.end(),

@@ -30,13 +30,17 @@ struct Job {
 struct JobResult {
   // The first of the assignment's, and those of the rest for which the run would be the same.
   std::vector<Capability> capabilities;
-  std::vector<Finding> findings;             // folded; each names the first case that showed it
-  std::uint64_t cases = 0;                   // how many ran
-  std::optional<std::size_t> first_failure;  // in Job::cases
-  std::string cannot_run;                    // why some case was not judged
-  std::string waived;                        // why a program said that it does not apply
-  std::vector<double> seconds;               // of the timed repeats
+  std::vector<Finding> findings;              // folded; each names the first case that showed it
+  std::uint64_t cases = 0;                    // how many ran
+  std::optional<std::size_t> first_failure;   // in Job::cases
+  std::string cannot_run;                     // why some case was not judged
+  std::string waived;                         // why a program said that it does not apply
+  std::vector<double> seconds;                // of the timed repeats
+  std::vector<std::set<std::string>> faults;  // for each case that ran, fault_name of its errors
 };
+
+// Equal for findings that fold into one.
+std::string fault_name(const Finding& finding);
 
 bool has_error(const std::vector<Finding>& findings);
 void accept(const std::set<Kind>& accepted, std::vector<Finding>& findings);

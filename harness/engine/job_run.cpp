@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "harness/contracts/cases.h"
+#include "harness/engine/own_algorithms.h"
 #include "harness/model/text.h"
 
 namespace assay {
@@ -105,6 +106,7 @@ class JobRun {
     Request request{.call = make_call(*job_.contract, test_case),
                     .poison = kPoisons[mark % 2],
                     .seed = derive_seed(job_.seed, mark)};
+    request.call.cost = cost_to_allow(*job_.contract, test_case.sizes);
     // Warp instructions. A plain kernel needs `cost` of them if one thread does everything.
     const double budget = 5e7 + (job_.is_debug_build ? 200 : 30) * request.call.cost;
     request.hang_budget = static_cast<std::uint64_t>(std::min(budget, 1e18));
@@ -115,11 +117,12 @@ class JobRun {
     constexpr std::uint64_t kLargestRunTwice = 1 << 20;
     const Case& test_case = job_.cases[index];
     Request request = request_for(test_case);
+    result_.faults.emplace_back();
     if (index + 1 == job_.cases.size() && !log_.has_error())
       request.timed_repeats = job_.timed_repeats;
     const bool passed = call(test_case, request);
     // The emulator knows which bytes were written. On a GPU only a second poison shows it.
-    if (passed && on_gpu_ && request.timed_repeats == 0 &&
+    if (passed && !has_stopped_ && on_gpu_ && request.timed_repeats == 0 &&
         output_bytes(request.call) <= kLargestRunTwice) {
       request.poison = request.poison == kPoisons[0] ? kPoisons[1] : kPoisons[0];
       call(test_case, request);
@@ -135,6 +138,10 @@ class JobRun {
     if (outcome.live_allocations > live_allocations_) ++calls_that_kept_memory_;
     live_allocations_ = outcome.live_allocations;
     if (!outcome.seconds.empty()) result_.seconds = outcome.seconds;
+    accept(job_.accepted, outcome.findings);
+    for (const Finding& finding : outcome.findings) {
+      if (finding.severity == Severity::error) result_.faults.back().insert(fault_name(finding));
+    }
     const bool passed = !outcome.worker_ends && !has_error(outcome.findings);
     record(std::move(outcome.findings),
            fmt::format("In the case {} ({})", describe(*job_.contract, test_case.sizes),
@@ -151,7 +158,15 @@ class JobRun {
   }
 
   void judge(const Case& test_case, std::uint8_t poison, Outcome& outcome) {
-    const auto expected = expected_.get(*job_.contract, test_case, job_.search, threads_);
+    std::shared_ptr<const Expected> expected;
+    try {
+      expected = expected_.get(*job_.contract, test_case, job_.search, threads_);
+    } catch (const CannotRun& error) {
+      // A user's reference has failed. What the kernel has shown so far still stands.
+      result_.cannot_run = error.what();
+      has_stopped_ = true;
+      return;
+    }
     std::vector<Finding> wrong =
         compare_outputs(*job_.contract, test_case, *expected, outcome.outputs, job_.search, poison);
     if (!wrong.empty()) add_likely_causes(std::move(outcome.undefined_copies), outcome.findings);

@@ -59,10 +59,14 @@ void read_target_bits(FileOptions& options, const std::string& value, const fs::
   options.search.target_bits = static_cast<int>(bits);
 }
 
+std::uint64_t positive_number(const std::string& value) {
+  const std::uint64_t number = parse_unsigned(value).value_or(0);
+  if (number == 0) throw UsageError(fmt::format("'{}' is not a whole number of 1 or more", value));
+  return number;
+}
+
 void read_max_results(FileOptions& options, const std::string& value, const fs::path&) {
-  options.search.max_results = parse_unsigned(value).value_or(0);
-  if (options.search.max_results == 0U)
-    throw UsageError(fmt::format("'{}' is not a whole number of 1 or more", value));
+  options.search.max_results = positive_number(value);
 }
 
 void read_accepted(FileOptions& options, const std::string& value, const fs::path&) {
@@ -91,6 +95,23 @@ void read_source(FileOptions& options, const std::string& value, const fs::path&
   options.sources.push_back(source_file(base / value));
 }
 
+void read_reference(FileOptions& options, const std::string& value, const fs::path& base) {
+  const fs::path file = source_file(base / value);
+  if (file.extension() == ".cu")
+    throw UsageError(fmt::format("{} is CUDA; a reference is a .cpp or .c file", value));
+  if (!options.reference.empty() && options.reference != file)
+    throw UsageError("there can be only one reference");
+  options.reference = file;
+}
+
+void read_out_length(FileOptions& options, const std::string& value, const fs::path&) {
+  options.out_length = positive_number(value);
+}
+
+void read_cost(FileOptions& options, const std::string& value, const fs::path&) {
+  options.cost = positive_number(value);
+}
+
 constexpr auto kFileOptions = std::to_array<FileOption>({
     {"--only", "SIZE=SET",
      "Make cases only inside a set: length=80, count=32..4096/32, batch*length=pow2:4..1024", true,
@@ -107,6 +128,14 @@ constexpr auto kFileOptions = std::to_array<FileOption>({
     {"-D", "MACRO[=VALUE]", "Define a macro", false, read_definition},
     {"-l", "NAME", "Link a library", false, read_library},
     {"--source", "FILE", "Build and link a further .cu, .cpp or .c file", false, read_source},
+    {"--reference", "FILE",
+     "Your own reference: a .cpp or .c file with the entry point on host pointers", false,
+     read_reference},
+    {"--out-length", "N",
+     "The bytes of one answer, for an own algorithm that takes (out, in, count, length)", false,
+     read_out_length},
+    {"--cost", "N", "About how many instructions one item of an own algorithm takes", false,
+     read_cost},
 });
 
 void read_option(FileOptions& options, const FileOption& option, const std::string& value,
@@ -208,6 +237,9 @@ FileOptions combined(FileOptions file, const FileOptions& command_line) {
   append(file.libraries, command_line.libraries);
   append(file.sources, command_line.sources);
   append(file.given, command_line.given);
+  if (!command_line.reference.empty()) file.reference = command_line.reference;
+  if (command_line.out_length) file.out_length = command_line.out_length;
+  if (command_line.cost) file.cost = command_line.cost;
   file.accepted.insert(command_line.accepted.begin(), command_line.accepted.end());
   file.search.target_bits = std::min(file.search.target_bits, command_line.search.target_bits);
   if (const auto most = command_line.search.max_results)

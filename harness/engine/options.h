@@ -34,6 +34,8 @@ struct FileOptions {
   std::set<Kind> accepted;
   std::vector<std::string> preprocessor_flags, libraries;
   std::vector<std::filesystem::path> sources;
+  std::filesystem::path reference;  // empty if there is none
+  std::optional<std::uint64_t> out_length, cost;
   std::vector<Given> given;
 };
 

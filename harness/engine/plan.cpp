@@ -9,6 +9,7 @@
 #include "harness/compile/preprocessed.h"
 #include "harness/engine/bundle_variants.h"
 #include "harness/engine/cells.h"
+#include "harness/engine/own_algorithms.h"
 
 namespace assay {
 namespace {
@@ -55,11 +56,15 @@ std::vector<Variant> compiled_variants(const CheckSettings& settings, Workshop& 
   std::erase_if(variants,
                 [&](const Variant& variant) { return !may_match(settings.filters, variant); });
   for (Variant& variant : variants) attach_compilers(variant, workshop.compilers());
-  std::vector<std::string> notes(variants.size());
-  parallel_for(variants.size(), settings.jobs,
-               [&](std::size_t index) { find_contracts(variants[index], notes[index]); });
-  std::copy_if(notes.begin(), notes.end(), std::back_inserter(report.notes),
-               [](const std::string& note) { return !note.empty(); });
+  std::vector<Words> notes(variants.size());
+  parallel_for(variants.size(), settings.jobs, [&](std::size_t index) {
+    notes[index] = find_contracts(variants[index], *workshop.compilers().front(), settings);
+  });
+  for (const Words& its_notes : notes) {
+    for (const std::string& note : its_notes) {
+      if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
+    }
+  }
   return variants;
 }
 
@@ -148,6 +153,12 @@ std::string digest_of_plan(const CheckSettings& settings, const std::vector<Vari
     // Included files count too: an adapter stays the same when its kernel changes.
     std::set<std::string> hashes;
     for (const auto& file : variant.builds.front()->source_hashes()) hashes.insert(file.second);
+    for (const auto& file : variant.reference_hashes) hashes.insert(file.second);
+    // A timed cost may differ between machines, and with it the cases.
+    for (const Contract* contract : variant.contracts) {
+      if (const OwnAlgorithm* own = own_algorithm_of(*contract))
+        parts.push_back(fmt::format("{} {}", own->out_length, own->cost_scale));
+    }
     parts.insert(parts.end(), hashes.begin(), hashes.end());
     for (const Contract* contract : variant.contracts) parts.push_back(contract->name);
     for (const auto& source : variant.builds) parts.push_back(source->toolkit().version);

@@ -69,6 +69,8 @@ VariantRecord record_of(const RunSettings& settings, const Variant& variant) {
     for (const auto& [path, hash] : source->source_hashes())
       record.source_hashes[short_path(path)] = hash;
   }
+  for (const auto& [path, hash] : variant.reference_hashes)
+    record.source_hashes[short_path(path)] = hash;
   return record;
 }
 

@@ -29,6 +29,9 @@ struct CheckSettings : RunSettings {
   Depth depth = Depth::standard;
   std::vector<std::string> filters;
   std::vector<std::string> vector_files;
+  // If they are given, this is the one algorithm to check, and these are its only cases.
+  std::string given_algorithm;
+  std::vector<Case> given_cases;
   Shard shard;
   bool fails_fast = false;
   std::shared_ptr<const Bundle> bundle;  // in place of paths and compilers

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/compile/compilation.h"
+#include "harness/engine/own_sources.h"
 #include "harness/engine/suite.h"
 #include "harness/model/files.h"
 #include "harness/model/text.h"
@@ -92,8 +93,10 @@ std::string valid_entry_points(const std::string& near) {
 }
 
 [[noreturn]] void refuse_entry_point(const Variant& variant, const std::string& algorithm) {
-  throw UsageError(fmt::format("{}: assay_{} is not an entry point. {}", variant.file.string(),
-                               algorithm, valid_entry_points("assay_" + algorithm)));
+  throw UsageError(
+      fmt::format("{}: assay_{} is not an entry point. An algorithm of your own needs a "
+                  "--reference that defines it, or --vectors. {}",
+                  variant.file.string(), algorithm, valid_entry_points("assay_" + algorithm)));
 }
 
 // The name of its last extern "C" function, or else the file's own: the best hint of what was
@@ -104,6 +107,34 @@ std::string likely_intent(const Variant& variant) {
   if (open == std::string::npos) return "assay_" + variant.file.stem().string();
   const std::string_view declaration = trim(std::string_view(source).substr(0, open));
   return std::string(declaration.substr(declaration.find_last_of(" \t\n*") + 1));
+}
+
+// Returns what is worth noting in the report.
+Words resolve_entry_points(Variant& variant, const std::vector<EntryPoint>& entries,
+                           const Compiler& compiler, const CheckSettings& settings) {
+  OwnSources own(variant.options, flags_of(variant), compiler, settings);
+  for (const EntryPoint& entry : entries) {
+    if (!settings.given_algorithm.empty() && entry.algorithm != settings.given_algorithm) continue;
+    // Beside other entry points, a C++ function of such a name is more likely a helper.
+    const bool may_be_own = entry.is_extern_c || entries.size() == 1 || !own.hashes().empty();
+    const Contract* contract = may_be_own ? own.find(entry.algorithm) : nullptr;
+    if (contract == nullptr) contract = find_contract(entry.algorithm);
+    if (contract != nullptr && contract->has_entry_point) {
+      variant.contracts.push_back(contract);
+    } else if (entry.is_extern_c) {
+      refuse_entry_point(variant, entry.algorithm);
+    }
+  }
+  variant.reference_hashes = own.hashes();
+  if (!settings.given_algorithm.empty()) return own.notes();
+  if (variant.contracts.empty()) refuse_entry_point(variant, entries.back().algorithm);
+  if (variant.options.reference.empty() || own.has_used_reference()) return own.notes();
+  const std::string unused =
+      fmt::format("the reference {} defines none of the entry points of {}",
+                  fs::proximate(variant.options.reference).string(), variant.file.string());
+  // The command line's may be meant for other files of the folder.
+  if (!variant.is_in_folder || settings.options.reference.empty()) throw UsageError(unused);
+  return own.notes() + Words{unused};
 }
 
 // For a file that does not preprocess. Passing over a kernel by mistake would be a false pass.
@@ -181,7 +212,7 @@ void attach_compilers(Variant& variant, const std::vector<std::unique_ptr<Compil
     variant.builds.push_back(std::make_shared<Compilation>(*compiler, sources));
 }
 
-void find_contracts(Variant& variant, std::string& note) {
+Words find_contracts(Variant& variant, const Compiler& compiler, const CheckSettings& settings) {
   std::vector<EntryPoint> entries;
   try {
     entries = dynamic_cast<Compilation&>(*variant.builds.front()).entry_points();
@@ -191,24 +222,15 @@ void find_contracts(Variant& variant, std::string& note) {
     if (entries.empty() &&
         (!variant.is_in_folder || may_hide_entry_point(read_file(variant.file)))) {
       variant.contracts = {&unknown_algorithm()};
-      return;
+      return {};
     }
     if (entries.empty())
-      note =
+      return {
           fmt::format("{} was passed over: it does not compile by itself, and names no entry point",
-                      variant.file.string());
+                      variant.file.string())};
   }
-  for (const EntryPoint& entry : entries) {
-    const Contract* contract = find_contract(entry.algorithm);
-    if (contract != nullptr && contract->has_entry_point) {
-      variant.contracts.push_back(contract);
-    } else if (entry.is_extern_c) {
-      refuse_entry_point(variant, entry.algorithm);
-    }
-  }
-  if (!variant.contracts.empty()) return;
-  if (!entries.empty()) refuse_entry_point(variant, entries.back().algorithm);
-  if (variant.is_in_folder) return;
+  if (!entries.empty()) return resolve_entry_points(variant, entries, compiler, settings);
+  if (variant.is_in_folder) return {};
   throw UsageError(
       fmt::format("{} has no entry point: an extern \"C\" function named assay_<algorithm>. {}",
                   variant.file.string(), valid_entry_points(likely_intent(variant))));

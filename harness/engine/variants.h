@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/compile/compiler.h"
-#include "harness/engine/options.h"
+#include "harness/engine/settings.h"
 
 namespace assay {
 
@@ -17,7 +17,8 @@ struct Variant {
   bool is_in_folder = false;   // so it need not have an entry point
   FileOptions options;         // each knob has its one value
   std::vector<const Contract*> contracts;
-  std::vector<std::shared_ptr<BuildSource>> builds;  // one for each toolkit
+  std::vector<std::shared_ptr<BuildSource>> builds;     // one for each toolkit
+  std::map<std::string, std::string> reference_hashes;  // SHA-256 by path
 };
 
 // The variants of these files and folders, or of the built-in suite if there are none, with no
@@ -32,9 +33,10 @@ std::vector<Variant> variants_of_file(const std::string& name, const std::filesy
 // Gives a variant its builds.
 void attach_compilers(Variant& variant, const std::vector<std::unique_ptr<Compiler>>& compilers);
 
-// Gives a variant the contracts of its entry points. One from a folder may be left with none, and
-// then `note` may say why. Throws UsageError.
-void find_contracts(Variant& variant, std::string& note);
+// Gives a variant the contracts of its entry points. One from a folder may be left with none.
+// Returns what is worth noting in the report. Throws UsageError.
+std::vector<std::string> find_contracts(Variant& variant, const Compiler& compiler,
+                                        const CheckSettings& settings);
 
 // The names of its contracts, and the contracts of such names; null for one that is not built in.
 std::vector<std::string> algorithms_of(const Variant& variant);

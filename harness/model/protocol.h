@@ -41,7 +41,15 @@ struct Assignment {
 };
 
 struct Request {
-  enum class Action { list_gpus, load, call, run_program, unload };
+  enum class Action {
+    list_gpus,
+    load,
+    call,
+    run_program,
+    unload,
+    describe_reference,
+    call_reference
+  };
   Action action = Action::call;
   Assignment assignment;
   Call call;

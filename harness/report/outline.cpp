@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/model/text.h"
+#include "harness/report/contrasts.h"
 #include "harness/report/groups.h"
 
 namespace assay {
@@ -171,6 +172,8 @@ std::vector<std::string> explain(const Report& report, const Diagnosis& diagnosi
   for (const std::string& detail : finding.details) {
     for (const std::string_view line : split(detail, '\n')) lines.emplace_back(line);
   }
+  for (std::string& line : contrasts_of(report, *diagnosis.rows.front(), finding))
+    lines.push_back(std::move(line));
   if (finding.count > 1) lines.push_back(fmt::format("Seen {} times.", finding.count));
   if (!finding.advice.empty()) lines.push_back(finding.advice);
   for (const std::string& rows : describe_rows(report, diagnosis.rows))

@@ -3,25 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
-#include <tuple>
+
+#include "harness/worker/host_code.h"
 
 namespace assay::worker {
 namespace {
 
 using runtime::Runtime;
-
-// Pointers and sizes are passed alike, and a callee ignores arguments beyond its own.
-using Arguments = std::array<std::uint64_t, 24>;
-
-void invoke(void* entry_point, const Arguments& arguments) {
-  std::apply(
-      [&](auto... values) {
-        reinterpret_cast<void (*)(decltype(values)...)>(entry_point)(values...);
-      },
-      arguments);
-}
 
 struct Buffer {
   const CallArgument* argument = nullptr;

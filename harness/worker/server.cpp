@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "harness/worker/entry_call.h"
+#include "harness/worker/reference_call.h"
 #include "harness/worker/session.h"
 
 namespace assay::worker {
@@ -124,6 +125,10 @@ Outcome answer(Session& session, const Request& request) {
     case Request::Action::unload:
       session.unload();
       return {};
+    case Request::Action::describe_reference:
+      return describe_reference(request.assignment);
+    case Request::Action::call_reference:
+      return call_reference(request.assignment, request.call);
     case Request::Action::run_program:
       run_program(request.program_arguments);
     default:

@@ -2,23 +2,15 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 
 #include "harness/device/gpu.h"
 #include "harness/emulator/emulator.h"
-#include "harness/model/process.h"
+#include "harness/worker/host_code.h"
 
 namespace assay::worker {
 namespace {
-
-// The loader knows a library by its name and may keep one that is closed, so no file is ever
-// closed and no name comes twice.
-std::string path_holding(const std::string& image) {
-  const auto* file = new Descriptor(memory_file(image));
-  return fmt::format("/proc/{}/fd/{}", getpid(), file->get());
-}
 
 std::unique_ptr<observers::Recorder> make_recorder(Probe probe) {
   if (probe == Probe::coverage) return observers::make_coverage_recorder();
@@ -50,9 +42,7 @@ void Session::load(const Request& request) {
   const std::string path = path_holding(assignment.library);
   runtime_.emplace(*device_, log_, assignment, path, pulse_, stop_);
   begin(request);
-  library_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library_ == nullptr)
-    throw CannotRun(fmt::format("the host code does not load here: {}", dlerror()));
+  library_ = open_library(path);
   symbol_ = dlsym(library_, assignment.symbol.c_str());
   if (symbol_ != nullptr) return;
   log_.add({.kind = Kind::build,

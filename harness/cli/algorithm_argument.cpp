@@ -1,0 +1,30 @@
+#include "harness/cli/algorithm_argument.h"
+
+#include <set>
+
+#include "harness/engine/own_sources.h"
+#include "harness/vectors/algorithms.h"
+
+namespace assay::cli {
+
+void AlgorithmArgument::declare(Command& command) {
+  command.positional("ALGORITHM", name_,
+                     "One of those that `assay list` shows, or one that --reference defines");
+  const std::set<std::string> for_a_reference = {"--reference", "--out-length", "-I", "-D", "-l"};
+  for (const FileOption& option : file_option_table()) {
+    if (!for_a_reference.contains(option.name)) continue;
+    const auto read = [this, &option](const std::string& value) {
+      read_command_line_option(options_, option, value);
+    };
+    command.option(option.name, option.shape, read, option.help);
+  }
+}
+
+const Contract& AlgorithmArgument::contract() const {
+  if (!options_.reference.empty()) return contract_from_reference(name_, options_);
+  if (!options_.given.empty())
+    throw UsageError(options_.given.front().name + " goes with --reference");
+  return vectors::algorithm_named(name_);
+}
+
+}  // namespace assay::cli

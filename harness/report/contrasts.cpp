@@ -1,0 +1,91 @@
+#include "harness/report/contrasts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace assay::report {
+namespace {
+
+bool is_same_code(const Row& a, const Row& b) {
+  return a.variant == b.variant && a.algorithm == b.algorithm && a.toolkit == b.toolkit;
+}
+
+bool has_fault(const Row& row, const Finding& fault) {
+  return std::ranges::any_of(row.findings, [&](const Finding& one) {
+    return std::tie(one.kind, one.file, one.line, one.topic) ==
+           std::tie(fault.kind, fault.file, fault.line, fault.topic);
+  });
+}
+
+std::string dotted(int capability) {
+  return fmt::format("{}.{}", capability / 10, capability % 10);
+}
+
+// Only an edge between neighbours is named: with a gap, nobody knows where it lies.
+std::string capabilities_in_common(const Report& report, const Row& row, const Finding& finding) {
+  std::set<int> failing, passing;
+  for (const Row& other : report.results) {
+    if (!is_same_code(other, row) || other.backend != row.backend || other.device != row.device)
+      continue;
+    if (has_fault(other, finding)) failing.insert(other.capability.code);
+    if (other.verdict == Verdict::pass) passing.insert(other.capability.code);
+  }
+  if (failing.empty() || passing.empty()) return "";
+  const auto are_neighbours = [](int lower, int upper) {
+    const auto* next = std::ranges::upper_bound(kCapabilities, lower);
+    return next != kCapabilities.end() && *next == upper;
+  };
+  if (are_neighbours(*failing.rbegin(), *passing.begin()))
+    return "in common: only below capability " + dotted(*passing.begin());
+  if (are_neighbours(*passing.rbegin(), *failing.begin()))
+    return fmt::format("in common: only from capability {} on", dotted(*failing.begin()));
+  std::vector<Capability> right;
+  right.reserve(passing.size());
+  for (const int code : passing) {
+    if (failing.contains(code)) return "";
+    right.push_back({code, code});
+  }
+  return "in common: only some capabilities; it passes at " + describe(right);
+}
+
+std::string whose_fault_by_rows(const Report& report, const Row& row, const Finding& finding) {
+  const bool other_backend_passes = std::ranges::any_of(report.results, [&](const Row& other) {
+    return is_same_code(other, row) && other.capability == row.capability &&
+           other.backend != row.backend && other.verdict == Verdict::pass;
+  });
+  // The check itself knows better, if it made the very same calls on both.
+  const bool is_answered = std::ranges::any_of(
+      finding.details, [](const std::string& line) { return line.starts_with("whose fault:"); });
+  if (!other_backend_passes || is_answered) return "";
+  if (row.backend == Backend::gpu) {
+    return "whose fault: the emulator passes the same PTX. That points to a race, to the assembler "
+           "or the driver, or to a size that only the GPU is given";
+  }
+  if (finding.kind == Kind::mismatch && row.findings.size() == 1) {
+    return "whose fault: the GPU passes the same PTX. That points to a race that this card's "
+           "timing "
+           "hides, or to behaviour that PTX leaves open; if it is neither, the emulator is wrong";
+  }
+  return "whose fault: the code's; the GPU passes the same PTX, but a card can hide such a fault";
+}
+
+}  // namespace
+
+std::vector<std::string> contrasts_of(const Report& report, const Row& row,
+                                      const Finding& finding) {
+  if (finding.severity != Severity::error || finding.kind == Kind::build) return {};
+  // Only one capability is also built with -G, and only for the emulator.
+  if (std::ranges::any_of(finding.details, [](const std::string& line) {
+        return line.starts_with("Seen in a build with -G");
+      })) {
+    return {};
+  }
+  std::vector<std::string> lines = {capabilities_in_common(report, row, finding),
+                                    whose_fault_by_rows(report, row, finding)};
+  std::erase(lines, "");
+  return lines;
+}
+
+}  // namespace assay::report

@@ -1,0 +1,36 @@
+#include "harness/worker/host_code.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <tuple>
+
+#include "harness/model/error.h"
+#include "harness/model/process.h"
+
+namespace assay::worker {
+
+// The loader knows a library by its name and may keep one that is closed, so no file is ever
+// closed and no name comes twice.
+std::string path_holding(const std::string& image) {
+  const auto* file = new Descriptor(memory_file(image));
+  return fmt::format("/proc/{}/fd/{}", getpid(), file->get());
+}
+
+void* open_library(const std::string& path) {
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr)
+    throw CannotRun(fmt::format("the host code does not load here: {}", dlerror()));
+  return library;
+}
+
+void invoke(void* entry_point, const Arguments& arguments) {
+  std::apply(
+      [&](auto... values) {
+        reinterpret_cast<void (*)(decltype(values)...)>(entry_point)(values...);
+      },
+      arguments);
+}
+
+}  // namespace assay::worker
