@@ -27,6 +27,7 @@ class MemoryObserver final : public emulator::Observer {
     lockstep_ = launch.lockstep;
     conflicts_.begin_launch(launch);
     read_only_.begin_launch();
+    cached_loads_.forget();
   }
 
   // Everything in one launch happens before everything in the next, or the runtime says why not.
@@ -59,7 +60,7 @@ class MemoryObserver final : public emulator::Observer {
     if (event.buffer->space == ptx::Space::shared) {
       access_shared(event, access, block);
     } else {
-      access_global(prepare(event, access, block, global_), block);
+      access_global(event, access, block);
     }
   }
 
@@ -110,6 +111,8 @@ class MemoryObserver final : public emulator::Observer {
             shadow,         program_,    conflicts_};
   }
 
+  // A load that enters the shadow late is judged by the order as it is then. That loses nothing
+  // where all order comes from whole barriers and whole-warp syncs.
   void access_shared(const emulator::MemoryEvent& event, const Access& access, Block& block) {
     if (event.kind != emulator::AccessKind::load) {
       block.loads.before_write(*event.buffer, [&](const auto& load, const Access& its_access) {
@@ -122,9 +125,17 @@ class MemoryObserver final : public emulator::Observer {
     check_in_order(prepare(event, access, block, block.shared), block);
   }
 
-  void access_global(const AccessCheck& check, Block& block) {
-    if (check.event.non_coherent) return read_only_.check_load(check);
-    if (check.event.wrote != 0) read_only_.check_write(check);
+  void access_global(const emulator::MemoryEvent& event, const Access& access, Block& block) {
+    const auto check_cached = [&](const emulator::MemoryEvent& load, const Access& its_access) {
+      read_only_.check_load(prepare(load, its_access, block, global_));
+    };
+    if (event.non_coherent) {
+      if (!cached_loads_.defer(event, access)) check_cached(event, access);
+      return;
+    }
+    if (event.wrote != 0) cached_loads_.before_write(*event.buffer, check_cached);
+    const AccessCheck check = prepare(event, access, block, global_);
+    if (event.wrote != 0) read_only_.check_write(check);
     check_in_order(check, block);
     if (check.access.is_strong() && program_.may_signal(check.access.instruction)) {
       follow_announcements(check, block);
@@ -165,6 +176,7 @@ class MemoryObserver final : public emulator::Observer {
   Program program_;
   ConflictLog conflicts_;
   ReadOnlyChecker read_only_;
+  DeferredLoads cached_loads_;
   Shadow global_;
   FlagTable device_flags_;
   Announcements announcements_;

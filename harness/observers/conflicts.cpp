@@ -97,6 +97,17 @@ bool is_toolkit_code(const emulator::Site& site) {
   return !site.chain.empty() && ptx::is_toolkit_file(site.chain.front().file);
 }
 
+// Thrust's in-place algorithms load a tile through the read-only cache and then overwrite it. The
+// load comes first, so it is not stale, and the user wrote neither access.
+bool is_toolkits_own_overwrite(const Conflict& conflict,
+                               const std::array<emulator::Site, 2>& sites) {
+  return conflict.hazard == Hazard::read_only &&
+         conflict.earlier.kind == emulator::AccessKind::load &&
+         std::ranges::all_of(sites, [](const emulator::Site& site) {
+           return ptx::is_toolkit_file(site.source.file);
+         });
+}
+
 // Either access may come first, and the finding should not move with the schedule: it stands at
 // the read, or else at the later line.
 bool stands_at_earlier(const Conflict& conflict, const std::array<emulator::Site, 2>& sites) {
@@ -172,6 +183,7 @@ std::optional<Finding> ConflictLog::describe(const Conflict& conflict) const {
   if (wording.severity == Severity::warning && std::ranges::all_of(sites, is_toolkit_code)) {
     return std::nullopt;
   }
+  if (is_toolkits_own_overwrite(conflict, sites)) return std::nullopt;
   const std::size_t home = stands_at_earlier(conflict, sites) ? 0 : 1;
   Finding finding{.kind = wording.kind,
                   .severity = wording.severity,

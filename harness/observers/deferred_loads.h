@@ -10,16 +10,17 @@
 
 namespace assay::observers {
 
-// Between two barriers, most shared arrays are only read or only written. Loads from an array that
-// nothing has written since the last barrier are therefore just noted, and enter the shadow only if
-// a write follows. That is exact where all order comes from whole barriers and whole-warp syncs.
+// Most buffers are only read or only written: shared ones between two barriers, and global ones in
+// a launch. Loads from a buffer that nothing has written yet are therefore just noted, and enter
+// the shadow only if a write follows.
 class DeferredLoads {
  public:
   // Gives false if the load must be checked now.
   bool defer(const emulator::MemoryEvent& event, const Access& access) {
-    const std::size_t array = event.buffer->id % kArrays;
-    if (written_[array] || loads_.size() == kMostLoads) return false;
-    read_[array] = true;
+    const std::size_t mark = event.buffer->id % kMarks;
+    if (written_[mark] || loads_.size() == kMostLoads || event.buffer->size > UINT32_MAX)
+      return false;
+    read_[mark] = true;
     loads_.emplace_back(event, access);
     return true;
   }
@@ -27,8 +28,8 @@ class DeferredLoads {
   // Calls check(event, access) for the loads that this write could race with.
   template <class Check>
   void before_write(const emulator::Buffer& buffer, Check check) {
-    written_[buffer.id % kArrays] = true;
-    if (!read_[buffer.id % kArrays]) return;
+    written_[buffer.id % kMarks] = true;
+    if (!read_[buffer.id % kMarks]) return;
     for (const Load& load : loads_) {
       std::array<std::uint64_t, kLanes> offsets;
       std::copy(load.offsets.begin(), load.offsets.end(), offsets.begin());
@@ -50,8 +51,8 @@ class DeferredLoads {
   }
 
  private:
-  static constexpr std::size_t kArrays = 64;  // more than these share the marks, which is safe
-  static constexpr std::size_t kMostLoads = std::size_t{1} << 15;
+  static constexpr std::size_t kMarks = 64;  // more than these share the marks, which is safe
+  static constexpr std::size_t kMostLoads = std::size_t{1} << 16;
 
   struct Load {
     Load(const emulator::MemoryEvent& event, const Access& its_access)
@@ -69,7 +70,7 @@ class DeferredLoads {
   };
 
   std::vector<Load> loads_;
-  std::bitset<kArrays> read_, written_;
+  std::bitset<kMarks> read_, written_;
 };
 
 }  // namespace assay::observers

@@ -90,6 +90,13 @@ std::string display_text(const Module& module, const Instruction& instruction) {
     }
   }
   while (text.ends_with(';') || text.ends_with(' ')) text.pop_back();
+  for (const Operand& operand : instruction.operands) {
+    const Operand& base = operand.elements.empty() ? operand : operand.elements.front();
+    if (base.kind != Operand::Kind::variable) continue;
+    const std::string& name = module.variables[base.index].name;
+    const std::size_t at = text.find(name);
+    if (at != text.npos) text.replace(at, name.size(), source_name(name));
+  }
   return text;
 }
 
