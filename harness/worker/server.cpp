@@ -120,6 +120,9 @@ Outcome answer(Session& session, const Request& request) {
     case Request::Action::list_gpus:
       return {.gpus = list_gpus()};
     case Request::Action::load:
+      session.open_device(request.assignment);
+      // Exit handlers run newest first: the user's, then ours, and only then the driver's.
+      on_exit(on_process_exit, nullptr);
       session.load(request);
       return {};
     case Request::Action::unload:
@@ -158,7 +161,6 @@ void serve() {
   close(kChannelDescriptor);
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   catch_endings();
-  on_exit(on_process_exit, nullptr);
   try {
     for (;;) {
       Outcome outcome = answer(session, receive_request(server.channel));

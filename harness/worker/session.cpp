@@ -38,7 +38,6 @@ void Session::open_device(const Assignment& assignment) {
 
 void Session::load(const Request& request) {
   const Assignment& assignment = request.assignment;
-  open_device(assignment);
   const std::string path = path_holding(assignment.library);
   runtime_.emplace(*device_, log_, assignment, path, pulse_, stop_);
   begin(request);

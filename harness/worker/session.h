@@ -16,6 +16,7 @@ class Session {
  public:
   Session(Pulse& pulse, runtime::Runtime::Stop stop) : pulse_(pulse), stop_(std::move(stop)) {}
 
+  void open_device(const Assignment& assignment);
   void load(const Request& request);
   void unload();
   // The device's settings for the code that this request runs.
@@ -29,8 +30,6 @@ class Session {
   void collect(Outcome& outcome);
 
  private:
-  void open_device(const Assignment& assignment);
-
   Pulse& pulse_;
   runtime::Runtime::Stop stop_;
   FindingLog log_;
