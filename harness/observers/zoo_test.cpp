@@ -45,7 +45,8 @@ TEST_P(Zoo, HasTheExpectedFindingAtTheDefaultDepth) {
   const auto expected = expectations_of(file);
   ASSERT_FALSE(expected.empty());
   for (const auto& [capability, kind] : expected) {
-    const e2e::Result result = e2e::Scratch().check({file, "--cc", capability, "--fail-fast"});
+    const e2e::Result result =
+        e2e::Scratch().check({file, "--cc", capability, "--fail-fast", "--no-shrink", "--no-save"});
     EXPECT_THAT(result,
                 kind == "none" ? e2e::PassesCleanly() : e2e::FailsWith(kind_named(kind).value()))
         << "at " << capability;
