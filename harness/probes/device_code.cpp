@@ -48,4 +48,9 @@ std::string shown_path(const std::string& path) {
   return here != "/" && path.starts_with(here) ? path.substr(here.size()) : path;
 }
 
+std::string shown_place(const ptx::SourceLine& source) {
+  if (source.file.empty() || source.line == 0) return "no source line";
+  return fmt::format("{}:{}", shown_path(source.file), source.line);
+}
+
 }  // namespace assay::probes

@@ -31,5 +31,7 @@ std::string describe_lines(const std::set<int>& lines);
 
 // The path from the current folder, if it lies below that.
 std::string shown_path(const std::string& path);
+// "kernels/scan.cu:41".
+std::string shown_place(const ptx::SourceLine& source);
 
 }  // namespace assay::probes

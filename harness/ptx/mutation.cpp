@@ -66,11 +66,38 @@ constexpr auto kComparisonRewrites = std::to_array<Rewrite>({
     {"setp.hs.", "setp.hi."},
 });
 
+// By register: its value, if all that ever writes it is one move of a constant. That is how the
+// compiler hands a constant to an intrinsic.
+using KnownValues = std::vector<std::optional<std::uint64_t>>;
+
+KnownValues known_values(const Module& module, const Function& function) {
+  KnownValues values(function.registers.size());
+  std::vector<bool> is_written(values.size());
+  const auto note_write = [&](const Operand& target, std::optional<std::uint64_t> value) {
+    if (target.kind != Operand::Kind::reg) return;
+    values[target.index] = is_written[target.index] ? std::nullopt : value;
+    is_written[target.index] = true;
+  };
+  for (const Operand& parameter : function.parameters) note_write(parameter, {});
+  for (std::uint32_t index = function.begin; index < function.end; ++index) {
+    const Instruction& instruction = module.instructions[index];
+    const std::vector<Operand>& operands = instruction.operands;
+    if (operands.empty()) continue;
+    const bool moves_constant =
+        instruction.opcode == "mov" && operands.back().kind == Operand::Kind::integer;
+    note_write(operands[0], moves_constant ? std::optional(operands.back().value) : std::nullopt);
+    for (const Operand& element : operands[0].elements) note_write(element, {});
+  }
+  return values;
+}
+
 // Lists the mutations of one instruction.
 class Mutator {
  public:
-  Mutator(const Module& module, std::uint32_t index, std::vector<Mutation>& mutations)
+  Mutator(const Module& module, std::uint32_t index, const KnownValues& known,
+          std::vector<Mutation>& mutations)
       : module_(module),
+        known_(known),
         index_(index),
         instruction_(module.instructions[index]),
         opcode_(instruction_.opcode),
@@ -125,19 +152,24 @@ class Mutator {
     }
   }
 
-  bool is_integer(std::size_t operand) const {
-    return operand < operands_.size() && operands_[operand].kind == Operand::Kind::integer;
+  std::optional<std::uint64_t> value_of(std::size_t place) const {
+    if (place >= operands_.size()) return std::nullopt;
+    const Operand& operand = operands_[place];
+    if (operand.kind == Operand::Kind::integer) return operand.value;
+    return operand.kind == Operand::Kind::reg ? known_[operand.index] : std::nullopt;
   }
   bool sources_are_equal() const {
     return operands_.size() > 2 && text(operands_[1]) == text(operands_[2]);
   }
 
   bool other_operator_is_the_same() const {
-    if (opcode_ == "shf")
-      return sources_are_equal() && is_integer(3) && operands_[3].value % 16 == 0;
+    if (opcode_ == "shf") {
+      const std::uint64_t count = value_of(3).value_or(1) % 32;
+      return count == 16 || (count == 0 && sources_are_equal());
+    }
     if (is_among(opcode_, {"and", "or", "min", "max"})) return sources_are_equal();
-    if (!is_integer(2) || bits() == 0 || has("cc")) return false;
-    const std::uint64_t value = operands_[2].value << (64 - bits());
+    if (!value_of(2) || bits() == 0 || has("cc")) return false;
+    const std::uint64_t value = *value_of(2) << (64 - bits());
     // The top bit alone is its own negative.
     if (is_among(opcode_, {"add", "sub"})) return value << 1 == 0;
     return is_among(opcode_, {"xor", "shl", "shr"}) && value == 0;
@@ -153,10 +185,14 @@ class Mutator {
     // The last operand of shfl.sync names the lanes that take part, and no data.
     const std::size_t end = operands_.size() - (opcode_ == "shfl" && has("sync") ? 1 : 0);
     for (std::size_t i = 1; i < end; ++i) {
-      if (!is_integer(i)) continue;
-      const std::uint64_t value = operands_[i].value;
-      const std::uint64_t changed = has("pred") ? std::uint64_t{value == 0} : value ^ 1;
-      replace(is_shift && i + 1 == end ? "shift" : "constant", operands_[i].text,
+      // A count in a register is changed for this one use. Its move gets a mutation of its own.
+      const bool is_count = is_shift && i + 1 == end;
+      if (is_count ? !value_of(i) : operands_[i].kind != Operand::Kind::integer) continue;
+      const std::uint64_t value = *value_of(i);
+      std::uint64_t changed = has("pred") ? std::uint64_t{value == 0} : value ^ 1;
+      // A field often ends with its word, and would be no longer for a greater length.
+      if (is_among(opcode_, {"bfi", "bfe"}) && i + 1 == end && value != 0) changed = value - 1;
+      replace(is_count ? "shift" : "constant", operands_[i].text,
               std::to_string(static_cast<std::int64_t>(changed)));
     }
   }
@@ -231,6 +267,7 @@ class Mutator {
   }
 
   const Module& module_;
+  const KnownValues& known_;
   const std::uint32_t index_;
   const Instruction& instruction_;
   const std::string& opcode_;
@@ -242,8 +279,11 @@ class Mutator {
 
 std::vector<Mutation> list_mutations(const Module& module, bool lockstep) {
   std::vector<Mutation> mutations;
-  for (std::uint32_t index = 0; index < module.instructions.size(); ++index)
-    Mutator(module, index, mutations).list(lockstep);
+  for (const Function& function : module.functions) {
+    const KnownValues known = known_values(module, function);
+    for (std::uint32_t index = function.begin; index < function.end; ++index)
+      Mutator(module, index, known, mutations).list(lockstep);
+  }
   return mutations;
 }
 

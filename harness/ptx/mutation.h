@@ -21,7 +21,7 @@ struct Mutation {
   std::string replacement;        // on one line; empty to remove the instruction
 };
 
-// Every mutation of a module, in the order of its text, but none that is plainly an identity.
+// Every mutation of a module, function by function, but none that is plainly an identity.
 // In `lockstep` a warp's own barrier does nothing, so its removal is one of those.
 std::vector<Mutation> list_mutations(const Module& module, bool lockstep);
 

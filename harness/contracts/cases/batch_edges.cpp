@@ -44,6 +44,17 @@ void propose_past_32_bits(Proposals& proposals) {
             (std::uint64_t{1} << 32) / (all_can_pass ? smallest : largest) + kOddTail, *sizes);
 }
 
+// Arrays of an odd length start at every place of a tile in turn. Those longer than the tile also
+// carry a sum out of it from each of those places.
+void propose_every_start(Proposals& proposals) {
+  constexpr const char* kStarts = "array-start: arrays that start at every place in a tile";
+  for (const Argument* size : proposals.sizes_of(SizeKind::elements)) {
+    add_width(proposals, kStandard, kStarts, kOddTail, {{size->name, 257}});
+    add_width(proposals, kStandard, kStarts, 4096 + 3, {{size->name, 67}});
+    add_width(proposals, kDeep, kStarts, 4096 + 3, {{size->name, 4097}});
+  }
+}
+
 }  // namespace
 
 void propose_batch_edges(Proposals& proposals) {
@@ -60,6 +71,7 @@ void propose_batch_edges(Proposals& proposals) {
       add_width(proposals, edge <= 1024 ? kStandard : kDeep, kTail, width);
     }
   }
+  propose_every_start(proposals);
   // The batches above keep costs low, and a fault may need the real cost and several warps.
   add_width(proposals, kStandard, kTail, 67, proposals.default_parameters());
   add_width(proposals, kDeep, kTail, 1024 + kOddTail, proposals.default_parameters());

@@ -7,6 +7,21 @@
 namespace assay::probes {
 namespace {
 
+// A line inside a rotate says little. The hash's own lines are known by their sums and xors.
+std::vector<ptx::SourceLine> without_helpers(const ptx::Module& module,
+                                             const std::vector<ptx::SourceLine>& chain) {
+  LinesByFile mixing;
+  for (const ptx::Instruction& instruction : module.instructions) {
+    if (instruction.opcode != "add" && instruction.opcode != "xor") continue;
+    const std::vector<ptx::SourceLine> lines = user_lines(module, instruction);
+    if (!lines.empty()) mixing[lines.front().file].insert(lines.front().line);
+  }
+  const auto first = std::ranges::find_if(chain, [&](const ptx::SourceLine& source) {
+    return mixing[source.file].contains(source.line);
+  });
+  return {first == chain.end() ? chain.begin() : first, chain.end()};
+}
+
 class Explainer {
  public:
   Explainer(const Matching& matching, const ValueRecord& record, const DeviceCode& code)
@@ -65,11 +80,12 @@ class Explainer {
                        stage.words, describe_lines({stage.missing.begin(), stage.missing.end()}));
   }
 
-  std::vector<ptx::SourceLine> lines_of(std::uint32_t instruction) const {
-    const auto& [first, key] = *std::prev(record_.modules.upper_bound(instruction));
+  // The module, and the instruction in it, that the record gives this number.
+  std::pair<const ptx::Module&, const ptx::Instruction&> locate(std::uint32_t number) const {
+    const auto& [first, key] = *std::prev(record_.modules.upper_bound(number));
     const ptx::Module& module =
         code_.modules.at(std::ranges::find(code_.keys, key) - code_.keys.begin());
-    return user_lines(module, module.instructions.at(instruction - first));
+    return {module, module.instructions.at(number - first)};
   }
 
   // The stage is taken to need as many values as a round does, with room to load its operands.
@@ -81,30 +97,34 @@ class Explainer {
         std::min(record_.values.size(), next_place() + kValuesForEachWord * words);
     const auto start = record_.instructions.begin();
     LinesByFile lines;
-    for (const std::uint32_t instruction : std::set(start + next_place(), start + end)) {
-      for (const auto& [file, line] : lines_of(instruction)) lines[file].insert(line);
+    for (const std::uint32_t number : std::set(start + next_place(), start + end)) {
+      const auto [module, instruction] = locate(number);
+      for (const auto& [file, line] : user_lines(module, instruction)) lines[file].insert(line);
     }
     return lines;
   }
 
+  void add_last_right_value(Explanation& explanation) const {
+    const auto [module, instruction] = locate(record_.instructions[right()->completed_at]);
+    const std::vector<ptx::SourceLine> chain =
+        without_helpers(module, user_lines(module, instruction));
+    if (chain.empty()) return;
+    explanation.verdict += "; last right value at " + shown_place(chain.front());
+    std::string callers;
+    for (std::size_t i = 1; i < chain.size(); ++i)
+      callers += (i == 1 ? "" : ", ") + shown_place(chain[i]);
+    if (!callers.empty()) explanation.details.push_back("that line is inlined at " + callers);
+  }
+
   void add_lines(Explanation& explanation) const {
-    constexpr std::size_t kMostCallers = 3;
-    const auto chain = right() ? lines_of(record_.instructions[right()->completed_at])
-                               : std::vector<ptx::SourceLine>();
-    for (std::size_t i = 0; i < std::min(chain.size(), kMostCallers + 1); ++i) {
-      const std::string place = fmt::format("{}:{}", shown_path(chain[i].file), chain[i].line);
-      if (i == 0) {
-        explanation.verdict += "; last right value at " + place;
-      } else if (i == 1) {
-        explanation.details.push_back("that line is inlined at " + place);
-      } else {
-        explanation.details.back() += ", and that at " + place;
-      }
-    }
-    for (const auto& [file, lines] : lines_after_last_right()) {
-      explanation.details.push_back(fmt::format("{} {}:{}", right() ? "next come" : "first come",
-                                                shown_path(file), describe_lines(lines)));
-    }
+    if (right()) add_last_right_value(explanation);
+    std::string lines;
+    for (const auto& [file, numbers] : lines_after_last_right())
+      lines += fmt::format("{}{}:{}", lines.empty() ? "" : "; ", shown_path(file),
+                           describe_lines(numbers));
+    if (!lines.empty())
+      explanation.details.push_back(
+          (right() ? "the lines that run next: " : "the lines that run first: ") + lines);
   }
 
   const Matching& matching_;

@@ -122,11 +122,12 @@ std::vector<bool> prove_stages(const std::vector<SeenStage>& stages) {
 
 bool is_certain(const std::vector<SeenStage>& stages, const std::vector<bool>& is_right,
                 std::size_t index) {
-  constexpr std::size_t kLastStages = 3, kFewWords = 4;
+  constexpr std::size_t kLastWords = 48, kFewWords = 4;
   const SeenStage& stage = stages[index];
   // A real fault spoils the end. Near the end, words that the result does not need are dead code.
-  if (!is_absent(stages.back())) return false;
-  if (stage.found() != 0 && index + kLastStages >= stages.size()) return false;
+  std::size_t words_left = 0;
+  for (std::size_t later = index; later < stages.size(); ++later) words_left += stages[later].words;
+  if (stages.back().found() != 0 || (stage.found() != 0 && words_left <= kLastWords)) return false;
   if (index + 1 == stages.size()) return true;
   if (!is_absent(stage) && is_right[index + 1]) return stage.is_checkpoint;
   // The words of a last round that are only added to something need never exist.

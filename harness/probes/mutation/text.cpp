@@ -18,12 +18,6 @@ std::string share_killed(std::uint64_t killed, std::uint64_t mutants) {
                      tenths % 10);
 }
 
-std::string place_text(const ptx::SourceLine& source) {
-  return source.file.empty() || source.line == 0
-             ? "no source line"
-             : fmt::format("{}:{}", shown_path(source.file), source.line);
-}
-
 std::string list_mutants(std::string_view heading, std::vector<Mutant> mutants) {
   if (mutants.empty()) return "";
   std::ranges::stable_sort(mutants, {}, [](const Mutant& mutant) {
@@ -31,8 +25,8 @@ std::string list_mutants(std::string_view heading, std::vector<Mutant> mutants) 
   });
   std::string text = fmt::format("  {}:\n", heading), last_place;
   for (const Mutant& mutant : mutants) {
-    std::string place = place_text(mutant.lines.front());
-    if (mutant.lines.size() > 1) place += ", inlined at " + place_text(mutant.lines[1]);
+    std::string place = shown_place(mutant.lines.front());
+    if (mutant.lines.size() > 1) place += ", inlined at " + shown_place(mutant.lines[1]);
     if (std::exchange(last_place, place) != place) text += fmt::format("    {}\n", place);
     text += fmt::format("      {:<10} {}  ->  {}\n", mutant.kind, mutant.before,
                         mutant.after.empty() ? "(removed)" : mutant.after);
