@@ -60,12 +60,11 @@ Words assembler_for(const Steps& steps, int capability) {
          Words{"-o", "a.cubin"};
 }
 
-// Line tables let findings in host code name their line. With DWARF 5, some releases of
-// addr2line name the wrong file.
+// Line tables let findings in host code name their line.
 const Words& host_flags() {
   // With DWARF 5, the addr2line of binutils 2.40 gives the main source file the name of its stub.
-  static const Words flags = {"-gdwarf-4",           "-gdwarf-4",      "-g1", "-w", "-pipe",
-                              "-ffunction-sections", "-fdata-sections"};
+  static const Words flags = {"-gdwarf-4",      "-g1", "-w", "-pipe", "-ffunction-sections",
+                              "-fdata-sections"};
   return flags;
 }
 
