@@ -106,7 +106,8 @@ class CompatTargets : public ::testing::Test {
       #include "kernels/compat/scan.h"
       int device_map[8];
       int main(void) { return cuda_throughput((int)MIN_LARGE_ARRAY_SIZE); })");
-    return scratch_.execute({ASSAY_CMAKE, "-S.", "-Bbuild", "-GNinja", "-DASSAY=" ASSAY_SOURCE_DIR,
+    return scratch_.execute({ASSAY_CMAKE, "-S.", "-Bbuild", "-GNinja",
+                             std::string("-DASSAY=") + ASSAY_SOURCE_DIR,
                              "-DCMAKE_CUDA_COMPILER=" + cuda_compiler});
   }
 
