@@ -11,7 +11,7 @@ class Chain {
  public:
   // Queues the reset of a chain of `tiles` tiles.
   Chain(Scratch& scratch, size_t tiles) {
-    const size_t bytes = (kFirstTile + tiles) * sizeof(Link);
+    const size_t bytes = (kFirstTile + tiles * kSpacing) * sizeof(Link);
     scratch.reserve(bytes);
     links_ = scratch.as<Link>();
     check(cudaMemsetAsync(links_, 0, bytes), "clearing the look-back chain");
@@ -38,8 +38,10 @@ class Chain {
 
   // The counter has a cache line to itself.
   static constexpr size_t kFirstTile = 16;
+  // Each tile has a 32-byte sector to itself: writers that share one hold each other up.
+  static constexpr size_t kSpacing = 4;
 
-  __device__ volatile Link& link(size_t tile) const { return links_[kFirstTile + tile]; }
+  __device__ volatile Link& link(size_t tile) const { return links_[kFirstTile + tile * kSpacing]; }
 
   __device__ void publish(size_t tile, State state, uint32_t sum) const {
     if (lane_index() == 0) link(tile) = join_halves(sum, state);
