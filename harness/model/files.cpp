@@ -75,10 +75,13 @@ void AtomicFile::commit() {
   if (std::fflush(stream_) != 0) fail();
   if (direct_) return;
   if (temporary_.empty()) {
-    temporary_ = temporary_beside(path_);
     const std::string self = fmt::format("/proc/self/fd/{}", fileno(stream_));
-    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
-      fail();
+    const auto name_it = [&](const fs::path& name) {
+      return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    if (name_it(path_)) return;  // a new file needs no temporary name, which a kill could leave
+    temporary_ = temporary_beside(path_);
+    if (!name_it(temporary_)) fail();
   }
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
   if (std::rename(temporary_.c_str(), path_.c_str()) != 0) fail();
