@@ -29,8 +29,8 @@ void ReadOnlyChecker::check_write(const AccessCheck& check) const {
   check.for_each_cell(check.event.wrote, [&](const Shadow::Place& place, unsigned lane) {
     const Stamp load = place.get(Role::cached_read);
     if (load == 0) return;
-    const LaneAccess loader = check.shadow.lane_access_of(load);
-    if (loader.block == check.access.block && check.program.loads_cub_tile(loader.instruction)) {
+    if (check.program.moves_cub_tile(check.access.instruction) &&
+        check.program.moves_cub_tile(check.shadow.lane_access_of(load).instruction)) {
       return;
     }
     check.report(Hazard::read_only, load, place, lane);

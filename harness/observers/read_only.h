@@ -8,8 +8,8 @@
 namespace assay::observers {
 
 // No byte may be both written and loaded through the read-only cache in one launch, in whichever
-// order and however the two are synchronised. The exception is a block of CUB that overwrites a
-// tile that it has loaded.
+// order and however the two are synchronised. The exception is an algorithm of CUB or Thrust that
+// overwrites what it has already loaded.
 class ReadOnlyChecker {
  public:
   void begin_launch() { loaded_buffers_.clear(); }
