@@ -8,6 +8,24 @@ Result check_variant(const std::string& name, Words options) {
   return Scratch().check(options);
 }
 
+// The oldest source path and a modern build. `ci/gate` takes the suite through all 25.
+class Family : public ::testing::TestWithParam<std::tuple<std::string, std::string>> {};
+
+TEST_P(Family, PassesWithNoFinding) {
+  const auto& [family, backend] = GetParam();
+  if (backend == "gpu") ASSAY_SKIP_WITHOUT_GPU();
+  EXPECT_THAT(Scratch().check({"--filter", family + "/*", "--backend", backend, "--depth", "quick",
+                               "--cc", "20,90"}),
+              PassesCleanly());
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    BuiltIn, Family,
+    ::testing::Combine(::testing::Values("blake2s", "fastkdf", "lyra2", "neoscrypt", "primitives",
+                                         "scan", "scrypt"),
+                       ::testing::Values("emulator", "gpu")),
+    [](const auto& test) { return std::get<0>(test.param) + "_on_" + std::get<1>(test.param); });
+
 TEST(MinerStyleSearch, PassesOnlyWhenBothShortcutsAreDeclared) {
   const std::string search = "testdata/miner_search.cu";
   EXPECT_THAT(check_variant(search, {"--target-bits=32", "--max-results=1"}), PassesCleanly());
