@@ -2,9 +2,13 @@
 
 namespace assay::emulator {
 
+// A special case of sub, so it must come before the integer family.
+void add_scan_difference_family(InstructionSet& set);
+
 const InstructionSet& instruction_set() {
   static const InstructionSet known = [] {
     InstructionSet set;
+    add_scan_difference_family(set);
     add_integer_family(set);
     add_carry_family(set);
     add_logic_family(set);
