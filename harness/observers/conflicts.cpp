@@ -97,11 +97,14 @@ bool is_toolkit_code(const emulator::Site& site) {
   return !site.chain.empty() && ptx::is_toolkit_file(site.chain.front().file);
 }
 
-// Thrust's in-place algorithms load a tile through the read-only cache and then overwrite it. The
-// load comes first, so it is not stale, and the user wrote neither access.
+// Thrust's in-place algorithms overwrite a tile that was loaded through the read-only cache, or by
+// a block that has since set a relaxed flag. They see to it that the load is over by then, and the
+// user wrote neither access.
 bool is_toolkits_own_overwrite(const Conflict& conflict,
                                const std::array<emulator::Site, 2>& sites) {
-  return conflict.hazard == Hazard::read_only &&
+  const bool is_between_blocks =
+      conflict.hazard == Hazard::unordered && conflict.earlier.block != conflict.later.block;
+  return (conflict.hazard == Hazard::read_only || is_between_blocks) &&
          conflict.earlier.kind == emulator::AccessKind::load &&
          std::ranges::all_of(sites, [](const emulator::Site& site) {
            return ptx::is_toolkit_file(site.source.file);
