@@ -39,6 +39,12 @@ JobResult Executor::execute(const Job& job) {
     return run_job(job, worker, expected_, 1);
   }
   SharedGpu& gpu = gpus_.at(job.assignment.gpu);
+  // A search's answers are slow to compute and small to keep, so no turn is spent on them.
+  for (const Case& test_case : job.cases) {
+    const bool is_search = job.contract->comparison == Comparison::winner_set;
+    if (is_search && !test_case.sample_blocks)
+      expected_.get(*job.contract, test_case, job.search, cores_.count());
+  }
   const Slots::Held turn(*gpu.turns);
   worker = take_idle(gpu);
   JobResult result = run_job(job, worker, expected_, cores_.count());
