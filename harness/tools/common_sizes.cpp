@@ -25,9 +25,10 @@ std::vector<SizeRule> rules_for(const std::set<std::uint64_t>& values) {
   std::uint64_t period = 0;
   for (const std::uint64_t value : values) period = std::gcd(period, value - least);
   if (const std::uint64_t rest = least % period; period > 1) {
+    // A size of 0 is a case apart, and its passing says nothing against the rule.
     rules.push_back({rest == 0 ? fmt::format("is a multiple of {}", period)
                                : fmt::format("is {} modulo {}", rest, period),
-                     [=](auto v) { return v % period == rest; }});
+                     [=](auto v) { return v % period == rest && (v != 0 || least == 0); }});
   }
   for (std::uint64_t unit = 2; unit <= most && unit != 0; unit *= 2) {
     const auto is_no_multiple = [=](std::uint64_t v) { return v % unit != 0; };

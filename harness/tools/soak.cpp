@@ -24,9 +24,13 @@ std::set<EntryName> still_passing(const Report& report) {
   return names;
 }
 
+// A round that was cut short may have read fewer files.
+bool has_same_hashes(const VariantRecord& first, const VariantRecord& later) {
+  return std::ranges::includes(first.source_hashes, later.source_hashes);
+}
+
 bool has_same_sources(const Report& a, const Report& b) {
-  return std::ranges::equal(a.variants, b.variants, {}, &VariantRecord::source_hashes,
-                            &VariantRecord::source_hashes) &&
+  return std::ranges::equal(a.variants, b.variants, has_same_hashes) &&
          std::ranges::equal(a.results, b.results,
                             [](const Row& x, const Row& y) { return key_of(x) == key_of(y); });
 }
@@ -66,6 +70,7 @@ Report check_for(double seconds, const CheckSettings& settings, const ProgressLi
     fresh.seed = derive_seed(settings.seed, rounds) >> 24;  // short enough to type
     try {
       const Report round = check(fresh, show_time, hooks);
+      if (round.results.empty() && !round.unmet.empty()) throw UsageError(round.unmet.front());
       if (!has_same_sources(report, round)) throw UsageError("the sources changed");
       add_round(report, round);
     } catch (const UsageError& error) {

@@ -75,7 +75,7 @@ std::string starter_kernel(const Contract& contract, const std::string& options)
 //
 // The pointers are device pointers, and items lie back to back with no padding. The entry point
 // must write all of its output, leave its inputs alone, and work when called again with other
-// sizes. If it takes only some sizes, say so in a comment line: assay: --only {width}=32../32
+// sizes. If it takes only some sizes, add a comment such as "// assay: --only {width}=32../32".
 #include <stddef.h>
 #include <stdint.h>
 
