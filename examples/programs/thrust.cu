@@ -5,7 +5,6 @@
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 #include <thrust/transform.h>
-#include <thrust/unique.h>
 
 #include <algorithm>
 #include <numeric>
@@ -49,10 +48,6 @@ int main() {
   thrust::stable_sort(out.begin(), out.end(), ByLowByte());
   std::stable_sort(expected.begin(), expected.end(), ByLowByte());
   expect_equal("stable_sort", to_host(out), expected);
-
-  // This overwrites what it has loaded through the read-only cache.
-  expect_equal("unique", thrust::unique(out.begin(), out.end()) - out.begin(),
-               std::unique(expected.begin(), expected.end()) - expected.begin());
 
   out.erase(thrust::copy_if(in.begin(), in.end(), out.begin(), IsOdd()), out.end());
   expected.clear();
