@@ -111,6 +111,23 @@ bool is_toolkits_own_overwrite(const Conflict& conflict,
          });
 }
 
+// CUB's run-length kernel compacts a warp's runs by scattering them, and sends every item that
+// starts no run to one spare word, which nothing loads. The kernel works out the ranks and owns the
+// memory; neither is true of a WarpExchange that the user calls.
+bool is_toolkits_own_discard(const Conflict& conflict, const std::array<emulator::Site, 2>& sites) {
+  const auto scatters_runs = [](const emulator::Site& site) {
+    return !site.chain.empty() && ptx::is_toolkit_file(site.source.file) &&
+           site.chain[0].file.ends_with("/cub/warp/specializations/warp_exchange_smem.cuh") &&
+           std::ranges::any_of(site.chain, [](const ptx::SourceLine& caller) {
+             return caller.file.ends_with("/cub/agent/agent_rle.cuh");
+           });
+  };
+  return (conflict.hazard == Hazard::same_instruction || conflict.hazard == Hazard::lockstep) &&
+         conflict.earlier.kind == emulator::AccessKind::store &&
+         conflict.later.kind == emulator::AccessKind::store &&
+         std::ranges::all_of(sites, scatters_runs);
+}
+
 // Either access may come first, and the finding should not move with the schedule: it stands at
 // the read, or else at the later line.
 bool stands_at_earlier(const Conflict& conflict, const std::array<emulator::Site, 2>& sites) {
@@ -187,6 +204,7 @@ std::optional<Finding> ConflictLog::describe(const Conflict& conflict) const {
     return std::nullopt;
   }
   if (is_toolkits_own_overwrite(conflict, sites)) return std::nullopt;
+  if (is_toolkits_own_discard(conflict, sites)) return std::nullopt;
   const std::size_t home = stands_at_earlier(conflict, sites) ? 0 : 1;
   Finding finding{.kind = wording.kind,
                   .severity = wording.severity,
