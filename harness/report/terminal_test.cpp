@@ -23,6 +23,7 @@ TEST(Terminal, ShowsAFaultOnceThenTheMatrixReasonsAndSummary) {
   EXPECT_EQ(to_terminal(report), R"(scan.cu:41: error: race on shared memory at totals+4 [race]
   write  thread 63  scan.cu:38
   read   thread 1   scan.cu:41
+  in common: only some capabilities; it passes at 100
   No barrier separates the two.
   In scan (exclusive_scan) at 20,30 on the emulator and at 20 on NVIDIA H100
   To repeat it: assay check scan.cu --cc 20
