@@ -25,12 +25,13 @@ function(assay_fuzzer name)
   string(JOIN "" unit ${lines})
   file(CONFIGURE OUTPUT fuzzed.cpp CONTENT "${unit}" @ONLY)
   list(TRANSFORM arg_USES REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE libraries)
+  # A unity build of a library brings all its functions along. The instrumented ones come first.
   add_custom_command(
     OUTPUT ${name}_fuzzer
     COMMAND ${ASSAY_CLANG} -std=c++20 -gline-tables-only -D_GLIBCXX_ASSERTIONS
             -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function
             -fno-sanitize-recover=all -I${PROJECT_SOURCE_DIR} fuzzed.cpp ${libraries}
-            ${arg_LINKS} -o ${name}_fuzzer
+            ${arg_LINKS} -Wl,--allow-multiple-definition -o ${name}_fuzzer
     DEPENDS ${sources} ${arg_USES}
     VERBATIM)
   add_custom_target(${name}_fuzzing ALL DEPENDS ${name}_fuzzer)
