@@ -49,7 +49,8 @@ void propose_past_32_bits(Proposals& proposals) {
 void propose_every_start(Proposals& proposals) {
   constexpr const char* kStarts = "array-start: arrays that start at every place in a tile";
   for (const Argument* size : proposals.sizes_of(SizeKind::elements)) {
-    add_width(proposals, kStandard, kStarts, kOddTail, {{size->name, 257}});
+    for (const std::uint64_t length : {257, 255, 127, 67})
+      add_width(proposals, kStandard, kStarts, kOddTail, {{size->name, length}});
     add_width(proposals, kDeep, kStarts, 4096 + 3, {{size->name, 67}});
     add_width(proposals, kDeep, kStarts, 4096 + 3, {{size->name, 4097}});
   }
