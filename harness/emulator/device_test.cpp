@@ -47,7 +47,8 @@ TEST(Device, RefusesOnlyWhatTheKernelCanReach) {
   EXPECT_EQ(refusal_of("", function), "");
   EXPECT_THAT(refusal_of("setp.eq.u32 %p1, %t, 99; @%p1 call odd;", function),
               HasSubstr("frobnicate"));
-  EXPECT_THAT(refusal_of("mov.u64 %rd1, odd; call %rd1, shape;", function), HasSubstr("frobnicate"));
+  EXPECT_THAT(refusal_of("mov.u64 %rd1, odd; call %rd1, shape;", function),
+              HasSubstr("frobnicate"));
 }
 
 TEST(Device, InitialisesVariablesAndTheirAddresses) {
@@ -84,8 +85,9 @@ TEST(Device, HugeBuffersCostNothingUntilTouched) {
   };
   const auto before = peak_kilobytes();
   constexpr std::uint64_t kSize = std::uint64_t{8} << 30;
-  TestDevice test(kernel_with("st.global.u8 [%a+5000000001], 9; ld.global.u32 %r1, "
-                              "[%a+5000000000]; st.global.u32 [%a], %r1;"));
+  TestDevice test(
+      kernel_with("st.global.u8 [%a+5000000001], 9; ld.global.u32 %r1, "
+                  "[%a+5000000000]; st.global.u32 [%a], %r1;"));
   const Address huge = test.allocate(kSize);
   test.device().fill(huge, 7, kSize, 0);
   test.launch({.block = {1}}, {huge});
@@ -110,8 +112,9 @@ TEST(Device, KernelsUseMappedHostMemoryInPlace) {
 }
 
 TEST(Device, FootprintsAreExactToTheByte) {
-  TestDevice test(kernel_with("ld.global.u32 %r1, [%slot]; st.global.u8 [%b+3], 1;"
-                              "st.global.u16 [%b+4], 1; red.global.add.u32 [%b+8], 1;"));
+  TestDevice test(
+      kernel_with("ld.global.u32 %r1, [%slot]; st.global.u8 [%b+3], 1;"
+                  "st.global.u16 [%b+4], 1; red.global.add.u32 [%b+8], 1;"));
   const Address a = test.upload(Words(2000));
   const Address b = test.upload(Words(4));
   test.launch({.grid = {30}, .block = {50}, .wants_footprint = true}, {a, b});
@@ -142,10 +145,11 @@ TEST(Device, TheSeedAloneDecidesTheInterleaving) {
 }
 
 TEST(Device, FindingsGiveTheUsersLineThroughInlining) {
-  TestDevice test(kernel_with(".loc 1 30 1\n.loc 1 12 1, function_name f, inlined_at 1 30 1\n"
-                              ".loc 2 99 1, function_name g, inlined_at 1 12 1\n"
-                              "st.global.u32 [%slot], 1;",
-                              ".file 1 \"scan.cu\"\n.file 2 \"/usr/local/cuda/include/x.h\"\n"));
+  TestDevice test(
+      kernel_with(".loc 1 30 1\n.loc 1 12 1, function_name f, inlined_at 1 30 1\n"
+                  ".loc 2 99 1, function_name g, inlined_at 1 12 1\n"
+                  "st.global.u32 [%slot], 1;",
+                  ".file 1 \"scan.cu\"\n.file 2 \"/usr/local/cuda/include/x.h\"\n"));
   test.launch({.grid = {2}}, {test.allocate(4 * 61, "sums")});
   ASSERT_EQ(test.findings().size(), 1U);
   const Finding& finding = test.findings().front();

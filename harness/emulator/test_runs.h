@@ -44,8 +44,9 @@ inline Emulated emulate(const std::string& body, const Trial& setup = {}) {
   const std::size_t count = std::size_t{setup.threads} * setup.blocks;
   const Address out = test.allocate(4 * count, "out");
   Emulated result;
-  result.finished = test.launch({{setup.blocks}, {setup.threads}, setup.dynamic_shared_bytes},
-                                {out, test.upload(Words(64), "zeros"), test.allocate(256, "fresh")});
+  result.finished =
+      test.launch({{setup.blocks}, {setup.threads}, setup.dynamic_shared_bytes},
+                  {out, test.upload(Words(64), "zeros"), test.allocate(256, "fresh")});
   result.out = test.read<std::uint32_t>(out, count);
   result.kinds = test.kinds();
   std::vector<Finding> findings = test.findings();

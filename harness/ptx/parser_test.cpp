@@ -71,7 +71,8 @@ TEST(Parser, ReadsGuardsModifiersAndOperands) {
   EXPECT_THAT(load.modifiers, ElementsAre("global", "L1::no_allocate", "v2", "u32"));
   EXPECT_EQ(load.operands[0].elements[1].kind, Operand::Kind::sink);
   EXPECT_EQ(static_cast<std::int64_t>(load.operands[1].value), -8);
-  EXPECT_EQ(display_text(sample(), load), "@!%p1 ld.global.L1::no_allocate.v2.u32 {%r1, _}, [%rd1+-8]");
+  EXPECT_EQ(display_text(sample(), load),
+            "@!%p1 ld.global.L1::no_allocate.v2.u32 {%r1, _}, [%rd1+-8]");
   EXPECT_EQ(sample_instruction("vadd").operands[1].name, "b1");
   EXPECT_TRUE(sample_instruction("vadd").operands[2].negated);
   EXPECT_EQ(sample_instruction("shf.r").operands[3].name, "%tid.x");
@@ -89,7 +90,8 @@ TEST(Parser, ResolvesNamesInTheirScopes) {
 
 TEST(Parser, FollowsInliningOutToTheUsersFile) {
   EXPECT_EQ(source_chain(sample(), sample_instruction("shfl")).front().line, 70);
-  EXPECT_EQ(user_line(sample(), sample_instruction("shfl")), (SourceLine{"/home/me/café \"1\".cu", 10}));
+  EXPECT_EQ(user_line(sample(), sample_instruction("shfl")),
+            (SourceLine{"/home/me/café \"1\".cu", 10}));
 }
 
 TEST(Parser, SaysWhereTheTextIsWrong) {

@@ -20,13 +20,15 @@ TEST(Definedness, SaysWhereAnUndefinedOutputCameFrom) {
   EXPECT_THAT(with_undefined("add.u32 %r9, %r1, 1"), OutputComesFrom("fresh+8"));
   EXPECT_THAT(with_undefined(".shared .b32 tile[4]; ld.shared.u32 %r9, [tile+4]"),
               OutputComesFrom("tile+4"));
-  EXPECT_THAT(with_undefined(".local .b32 frame[4]; st.local.u16 [frame], 1; ld.local.u32 %r9, [frame]"),
-              OutputComesFrom("local memory"));
+  EXPECT_THAT(
+      with_undefined(".local .b32 frame[4]; st.local.u16 [frame], 1; ld.local.u32 %r9, [frame]"),
+      OutputComesFrom("local memory"));
   EXPECT_THAT(with_undefined("setp.eq.u32 %p1, %t, 0; @%p1 mov.u32 %r9, 1"),
               OutputComesFrom("had not set"));
   EXPECT_THAT(with_undefined("addc.u32 %r9, %t, 1"), OutputComesFrom("carry flag"));
-  EXPECT_THAT(with_undefined("setp.gt.u32 %p1, %t, 9; @%p1 ret; shfl.sync.down.b32 %r9, %t, 1, 31, -1"),
-              OutputComesFrom("took no part"));
+  EXPECT_THAT(
+      with_undefined("setp.gt.u32 %p1, %t, 9; @%p1 ret; shfl.sync.down.b32 %r9, %t, 1, 31, -1"),
+      OutputComesFrom("took no part"));
   EXPECT_THAT(with_undefined("atom.global.add.u32 %r3, [%c], 1; ld.global.u32 %r9, [%c]"),
               OutputComesFrom("fresh+0"));
 }
@@ -47,7 +49,8 @@ TEST(Definedness, IsReportedAtBranchesAndAddresses) {
               Reports(Kind::undefined_value, "a branch in thread 0"));
   EXPECT_THAT(with_undefined("setp.eq.u32 %p1, %r1, 0; @%p1 st.global.u32 [%b], 1; mov.u32 %r9, 0"),
               Reports(Kind::undefined_value, "a branch"));
-  EXPECT_THAT(with_undefined("and.b32 %r3, %r1, 3; mad.wide.u32 %rd1, %r3, 4, %b; ld.global.u32 %r9, [%rd1]"),
+  EXPECT_THAT(with_undefined(
+                  "and.b32 %r3, %r1, 3; mad.wide.u32 %rd1, %r3, 4, %b; ld.global.u32 %r9, [%rd1]"),
               Reports(Kind::undefined_value, "an address"));
 }
 
@@ -80,16 +83,29 @@ TEST(Definedness, StaysQuietWhenTheUndefinedPartIsDropped) {
 
 // Whatever passes for defined must not depend on the poison.
 TEST(Definedness, NeverCallsDefinedWhatThePoisonCanChange) {
-  const std::vector<std::string> steps = {
-      "add.u32 %r9, %r9, $", "sub.u32 %r9, $, %r9", "mul.lo.u32 %r9, %r9, $", "and.b32 %r9, %r9, $",
-      "or.b32 %r9, %r9, $", "xor.b32 %r9, %r9, $", "shr.s32 %r9, %r9, $", "shl.b32 %r9, %r9, $",
-      "min.s32 %r9, %r9, $", "max.u32 %r9, %r9, $", "prmt.b32 %r9, %r9, %t, $",
-      "bfe.s32 %r9, %r9, $, 5", "set.lt.u32.s32 %r9, %r9, $", "set.eq.u32.u32 %r9, %r9, $",
-      "lop3.b32 %r9, %r9, $, %t, 0xe8", "mad.lo.u32 %r9, %t, %r9, $", "neg.s32 %r9, %r9; and.b32 %r9, %r9, $",
-      "cvt.s32.s8 %r9, %r9; and.b32 %r9, %r9, $", "mul.wide.s32 %rd1, %r9, $; mov.b64 {_, %r9}, %rd1",
-      "setp.gt.u32 %p1, %r9, $; @%p1 mov.u32 %r9, %t"};
-  const std::vector<std::string> operands = {"0", "1", "3", "16", "24", "0xff", "0x8000", "-1",
-                                             "-65536", "%t", "%r2", "0x80000000", "0x1b0c"};
+  const std::vector<std::string> steps = {"add.u32 %r9, %r9, $",
+                                          "sub.u32 %r9, $, %r9",
+                                          "mul.lo.u32 %r9, %r9, $",
+                                          "and.b32 %r9, %r9, $",
+                                          "or.b32 %r9, %r9, $",
+                                          "xor.b32 %r9, %r9, $",
+                                          "shr.s32 %r9, %r9, $",
+                                          "shl.b32 %r9, %r9, $",
+                                          "min.s32 %r9, %r9, $",
+                                          "max.u32 %r9, %r9, $",
+                                          "prmt.b32 %r9, %r9, %t, $",
+                                          "bfe.s32 %r9, %r9, $, 5",
+                                          "set.lt.u32.s32 %r9, %r9, $",
+                                          "set.eq.u32.u32 %r9, %r9, $",
+                                          "lop3.b32 %r9, %r9, $, %t, 0xe8",
+                                          "mad.lo.u32 %r9, %t, %r9, $",
+                                          "neg.s32 %r9, %r9; and.b32 %r9, %r9, $",
+                                          "cvt.s32.s8 %r9, %r9; and.b32 %r9, %r9, $",
+                                          "mul.wide.s32 %rd1, %r9, $; mov.b64 {_, %r9}, %rd1",
+                                          "setp.gt.u32 %p1, %r9, $; @%p1 mov.u32 %r9, %t"};
+  const std::vector<std::string> operands = {"0",    "1",          "3",     "16",     "24",
+                                             "0xff", "0x8000",     "-1",    "-65536", "%t",
+                                             "%r2",  "0x80000000", "0x1b0c"};
   Random random(1);
   int defined = 0;
   for (int trial = 0; trial < 1500; ++trial) {

@@ -35,7 +35,8 @@ TEST(Reconvergence, LanesMeetAgainWhereverTheirPathsLieInTheText) {
 
 TEST(Reconvergence, LanesThatLeaveALoopEarlyWaitAfterIt) {
   EXPECT_THAT(emulate("mov.u32 %r1, 0; LOOP: add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, %t;"
-                      "@%p1 bra LOOP;" + kStoreActiveMask),
+                      "@%p1 bra LOOP;" +
+                      kStoreActiveMask),
               Gives(Each(kAllLanes)));
 }
 
@@ -71,9 +72,9 @@ TEST(Branches, AGuardHoldsForAllOfAnInstructionThatWritesIt) {
 }
 
 TEST(Calls, RecursionKeepsEachCallsRegistersAndLocals) {
-  EXPECT_THAT(emulate("rem.u32 %r2, %t, 11;" + call_with("fibonacci", "%r2"),
-                      {.declarations = kFibonacci}),
-              Gives(for_each_thread(32, [](unsigned i) { return fibonacci(i % 11); })));
+  EXPECT_THAT(
+      emulate("rem.u32 %r2, %t, 11;" + call_with("fibonacci", "%r2"), {.declarations = kFibonacci}),
+      Gives(for_each_thread(32, [](unsigned i) { return fibonacci(i % 11); })));
 }
 
 TEST(Calls, LanesMayCallDifferentFunctionsThroughOnePointer) {
