@@ -19,7 +19,8 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __forceinline__ inline
-#define __noinline__ __attribute__((noinline))
+// Empty, because libstdc++ uses the same word inside attributes.
+#define __noinline__
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
 // The heap that clang's own <new> expects.

@@ -208,6 +208,9 @@ class ProgramCheck {
 }  // namespace
 
 Report check_program(const ProgramSettings& settings) {
+  if (!settings.options.reference.empty()) {
+    throw UsageError("--reference is for assay check: a whole program judges itself");
+  }
   FileOptions options = settings.options;
   for (const std::string& source : settings.sources) options.sources.push_back(source_file(source));
   const std::filesystem::path first = settings.sources.front();

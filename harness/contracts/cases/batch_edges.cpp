@@ -44,6 +44,18 @@ void propose_past_32_bits(Proposals& proposals) {
             (std::uint64_t{1} << 32) / (all_can_pass ? smallest : largest) + kOddTail, *sizes);
 }
 
+// The only standard case that passes a grid's limits, so others may not crowd it out if it is
+// cheap.
+void propose_past_16_bits(Proposals& proposals) {
+  constexpr double kCheapItemCost = 4000;
+  const Sizes wanted = odd_lengths(proposals, 5, 3);
+  const auto sizes = proposals.space().fit(proposals.completed(wanted));
+  const bool is_cheap = sizes && proposals.contract().cost(*sizes) <= kCheapItemCost &&
+                        item_footprint(proposals.contract(), *sizes) <= 256;
+  add_width(proposals, is_cheap ? kStandardForced : kStandard,
+            "narrow-length: more than 65,535 items", 65536 + kOddTail, wanted);
+}
+
 // Arrays of an odd length start at every place of a tile in turn. Those longer than the tile also
 // carry a sum out of it from each of those places.
 void propose_every_start(Proposals& proposals) {
@@ -105,8 +117,7 @@ void propose_large_sizes(Proposals& proposals) {
         add_long(kDeep, *size, value, edge < 1 << 21 ? 2 : 1);
     }
   }
-  add_width(proposals, kStandard, "narrow-length: more than 65,535 items", 65536 + kOddTail,
-            odd_lengths(proposals, 5, 3));
+  propose_past_16_bits(proposals);
   add_width(proposals, kStandard, "scratch-shared-by-jobs: more than 8,192 items", 8192 + kOddTail);
   if (width == nullptr) return;
   for (const std::uint64_t end : proposals.space().ends(*width)) {
