@@ -171,8 +171,8 @@ void Cells::build(unsigned threads, const std::function<void()>& built) {
   });
 
   std::map<std::tuple<const Runner*, std::string, bool>, std::size_t> group_of;
-  for (auto cell = open.rbegin(); cell != open.rend(); ++cell) {
-    const auto [index, runner] = *cell;
+  std::reverse(open.begin(), open.end());
+  for (const auto& [index, runner] : open) {
     if (settle_built(rows_[index])) continue;
     const Capability capability = rows_[index].capability;
     const auto [place, is_new] = group_of.try_emplace(

@@ -132,6 +132,16 @@ TEST(Check, AGapAboveTheFloorFailsThoughNoOlderRowShowsIt) {
   EXPECT_EQ(findings_of(result, Kind::build).front().line, 3);
 }
 
+TEST(Check, StoringAnUndefinedValueIsNotCalledLeavingTheOutputUnwritten) {
+  const Scratch folder;
+  folder.write(
+      "k.cu",
+      scan_with("#define IN_KERNEL __shared__ volatile unsigned unset\n#define FIRST_SUM unset"));
+  EXPECT_THAT(
+      error_kinds(folder.check({"k.cu", "--cc", "75", "--depth", "quick", "--only", "length=1"})),
+      ::testing::ElementsAre("mismatch", "undefined-value"));
+}
+
 TEST(Check, AnAcceptedCrashIsNeverAPass) {
   const Scratch folder;
   folder.write("k.cu", scan_with("#include <stdlib.h>\n#define ON_HOST abort()"));

@@ -27,7 +27,7 @@ std::shared_ptr<const Expected> ExpectedMemo::get(const Contract& contract, cons
 
   const std::lock_guard lock(entry.mutex);
   if (auto known = entry.in_use.lock()) return known;
-  const std::shared_ptr<const Expected> expected(
+  std::shared_ptr<const Expected> expected(
       new Expected(expected_outputs(contract, test_case, rules, threads)));
   entry.in_use = expected;
   std::uint64_t bytes = 0;

@@ -167,6 +167,12 @@ class JobRun {
       has_stopped_ = true;
       return;
     }
+    // Poison that a kernel copied into the output was written, though it does not look so.
+    const auto& known = outcome.undefined_outputs;
+    const auto was_computed = [](const UndefinedOutput& bytes) {
+      return bytes.finding.kind == Kind::undefined_value;
+    };
+    if (!known.empty() && std::all_of(known.begin(), known.end(), was_computed)) poison = ~poison;
     std::vector<Finding> wrong =
         compare_outputs(*job_.contract, test_case, *expected, outcome.outputs, job_.search, poison);
     if (!wrong.empty()) add_likely_causes(std::move(outcome.undefined_copies), outcome.findings);

@@ -20,6 +20,7 @@ struct OwnAlgorithm {
   double cost_scale = 1;  // on top of the cost that its arguments suggest
   std::optional<double> timeout_seconds;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
   auto operator<=>(const OwnAlgorithm&) const = default;
 };
 

@@ -97,14 +97,11 @@ TEST(Run, JoinsCudaCppAndCSources) {
                "extern \"C\" int in_c(void);\nint one();\nint two();\nint main() { return one() + "
                "two() - in_c(); }\n");
   folder.write("three.c", "int in_c(void) { int new = 3; return new; }\n");
-  for (const auto& [name, value] :
-       {std::pair<std::string, std::string>("one", "1"), {"two", "2"}}) {
-    folder.write(
-        name + ".cu",
-        "static __device__ int value;\nstatic __global__ void set() { value = " + value +
-            "; }\nint " + name +
-            "() { int got; set<<<1, 1>>>(); cudaMemcpyFromSymbol(&got, value, 4); return got; }\n");
-  }
+  folder.write("both.cuh", R"(static __device__ int value;
+    static __global__ void set() { value = VALUE; }
+    int NAME() { int got; set<<<1, 1>>>(); cudaMemcpyFromSymbol(&got, value, 4); return got; })");
+  folder.write("one.cu", "#define NAME one\n#define VALUE 1\n#include \"both.cuh\"\n");
+  folder.write("two.cu", "#define NAME two\n#define VALUE 2\n#include \"both.cuh\"\n");
   EXPECT_THAT(folder.run({"main.cpp", "one.cu", "two.cu", "three.c"}), PassesCleanly());
   EXPECT_THAT(folder.run({"main.cpp", "one.cu", "two.cu"}),
               Exits(1, "undefined reference to `in_c'"));

@@ -157,6 +157,7 @@ std::vector<Variant> variants_of_file(const std::string& name, const fs::path& f
   std::vector<Variant> variants;
   for (const std::vector<Knob>& setting : settings_of(options.knobs)) {
     std::vector<std::string> shown;
+    shown.reserve(setting.size());
     for (const Knob& knob : setting) shown.push_back(knob.macro + "=" + knob.values[0]);
     variants.push_back(
         {.name = shown.empty() ? name : fmt::format("{}[{}]", name, fmt::join(shown, ",")),

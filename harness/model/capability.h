@@ -20,6 +20,7 @@ struct Capability {
 
   // Code built below 7.0 keeps the old scheduling even on a newer device.
   bool lockstep() const { return code < 70; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
   auto operator<=>(const Capability&) const = default;
 };
 

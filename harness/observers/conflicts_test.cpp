@@ -20,7 +20,7 @@ std::string inlined_through(const std::vector<int>& files) {
   std::string lines, caller;
   for (const int file : files) {
     const std::string place = std::to_string(file) + " 10 1";
-    lines += ".loc " + place + caller + "\n";
+    lines.append(".loc ").append(place).append(caller).append("\n");
     caller = ", function_name $L__name, inlined_at " + place;
   }
   return lines;

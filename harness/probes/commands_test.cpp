@@ -14,9 +14,9 @@ const std::string kCountedScan = ASSAY_SOURCE_DIR "/harness/probes/testdata/coun
 // One of each algorithm. ci/measure-divergence runs all fifty.
 TEST(FirstDivergence, NamesTheStageOfSeededFaults) {
   const Scratch scratch;
+  const std::string script = ASSAY_SOURCE_DIR "/ci/measure-divergence";
   EXPECT_THAT(
-      scratch.execute({ASSAY_SOURCE_DIR "/ci/measure-divergence", ".", "10", "20", "34", "49"},
-                      {"ASSAY=" + program_path().string()}),
+      scratch.execute({script, ".", "10", "20", "34", "49"}, {"ASSAY=" + program_path().string()}),
       Exits(0, "of 4 faults: 4 right, 0 wrong"));
   EXPECT_THAT(
       scratch.read("10/report.txt"),

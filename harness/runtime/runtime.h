@@ -45,7 +45,7 @@ class Runtime {
   // The answer for the capability under test. Those that would get another need a run of their own.
   template <class Question>
   auto ask(Question answer_for) {
-    const auto answer = answer_for(capabilities_.front());
+    auto answer = answer_for(capabilities_.front());
     for (std::size_t i = 1; i < capabilities_.size(); ++i) {
       if (!pulse_.parted[i] && answer_for(capabilities_[i]) != answer) pulse_.parted[i] = true;
     }

@@ -34,6 +34,11 @@ Calls calls_up_to(const Job& job, const JobResult& result, const std::string& fa
   return {};
 }
 
+bool is_no_larger(const Case& one, const Case& other) {
+  return std::all_of(one.sizes.begin(), one.sizes.end(),
+                     [&](const auto& size) { return size.second <= other.sizes.at(size.first); });
+}
+
 // Finds out what it can about one fault.
 class Inquiry {
  public:
@@ -157,8 +162,8 @@ std::vector<Finding*> errors_of(JobResult& result) {
     if (finding.severity == Severity::error && finding.kind != Kind::build)
       errors.push_back(&finding);
   }
-  std::ranges::stable_partition(errors,
-                                [](const Finding* error) { return error->kind == Kind::mismatch; });
+  std::stable_partition(errors.begin(), errors.end(),
+                        [](const Finding* error) { return error->kind == Kind::mismatch; });
   return errors;
 }
 
@@ -193,7 +198,7 @@ Explanation Explainer::shared_explanation(const JobContext& context, const Job& 
   const std::lock_guard lock(shared.mutex);
   if (shared.explanation && trials.shows(shared.explanation->calls, fault))
     return *shared.explanation;
-  const Explanation own = Inquiry(context, job, result, finding, trials).run();
+  Explanation own = Inquiry(context, job, result, finding, trials).run();
   if (!shared.explanation) shared.explanation = own;
   return own;
 }
@@ -210,7 +215,8 @@ void Explainer::explain(const JobContext& context, Job& job, JobResult& result) 
     if (calls.empty()) calls = {job.cases.front(), job.cases.front()};
     try {
       const auto earlier = std::ranges::find_if(shrunk, [&](const Explanation& one) {
-        return can_shrink && trials.shows(one.calls, fault);
+        return can_shrink && is_no_larger(one.calls.back(), calls.back()) &&
+               trials.shows(one.calls, fault);
       });
       if (earlier != shrunk.end()) {
         calls = earlier->calls;

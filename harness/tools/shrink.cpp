@@ -26,8 +26,8 @@ class CallShrinker {
   void shrink_sizes(const SizeSpace& space) {
     std::vector<const Argument*> sizes = contract_.with_role(Role::size);
     // Costs first, since they make every later trial cheaper.
-    std::ranges::stable_partition(
-        sizes, [](const Argument* size) { return size->kind == SizeKind::parameter; });
+    std::stable_partition(sizes.begin(), sizes.end(),
+                          [](const Argument* size) { return size->kind == SizeKind::parameter; });
     Sizes lowest = call().sizes;
     for (const Argument* size : sizes) lowest[size->name] = space.at_least(*size, 0).value_or(0);
     if (try_sizes(space, lowest)) return;
@@ -194,8 +194,7 @@ Calls simpler_data(const Contract& contract, Calls calls, bool byte_by_byte, con
 }
 
 std::string describe_calls(const Contract& contract, const Calls& calls) {
-  const std::string last =
-      describe(contract, calls.back().sizes) + describe_data(contract, calls.back());
+  std::string last = describe(contract, calls.back().sizes) + describe_data(contract, calls.back());
   if (calls.size() == 1) return last;
   if (calls.size() > kMostCallsChanged)
     return fmt::format("{}, after {} other calls", last, calls.size() - 1);
