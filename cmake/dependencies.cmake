@@ -25,11 +25,15 @@ if(ASSAY_BUILD_PROGRAM)
   # Only the toolkit's headers are needed, and only by the worker. The driver is loaded at run time.
   find_program(ASSAY_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
   if(ASSAY_NVCC)
-    file(REAL_PATH ${ASSAY_NVCC} nvcc_path)
-    cmake_path(GET nvcc_path PARENT_PATH nvcc_folder)
-    find_path(ASSAY_CUDA_INCLUDE_DIR cuda_runtime_api.h
-              HINTS ${nvcc_folder}/.. ${nvcc_folder}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux
-              PATH_SUFFIXES include)
+    # The nvcc on PATH is often a script that calls the real one, so its place says nothing.
+    execute_process(COMMAND ${ASSAY_NVCC} --dryrun -E -x cu /dev/null
+                    OUTPUT_VARIABLE nvcc_plan ERROR_VARIABLE nvcc_plan)
+    string(REGEX MATCH "#\\$ INCLUDES=\"-I([^\"]*)\"" nvcc_includes "${nvcc_plan}")
+    find_path(ASSAY_CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ${CMAKE_MATCH_1})
+    if(NOT ASSAY_CUDA_INCLUDE_DIR)
+      message(FATAL_ERROR "${ASSAY_NVCC} names no folder that holds cuda_runtime_api.h. Set "
+                          "ASSAY_CUDA_INCLUDE_DIR, or ASSAY_NVCC=OFF to build with no toolkit.")
+    endif()
   endif()
   if(ASSAY_CUDA_INCLUDE_DIR)
     add_library(assay_cuda_headers INTERFACE)

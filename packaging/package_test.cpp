@@ -40,6 +40,21 @@ class Package : public testing::Test {
     EXPECT_THAT(scratch.execute(ctest), Exits(8, "[mismatch]"));
   }
 
+  // Building it all again would take minutes, so the build is only planned.
+  Result plan_parent_project(const std::string& nvcc) const {
+    scratch.write("CMakeLists.txt",
+                  "cmake_minimum_required(VERSION 3.22)\nproject(parent CXX)\n"
+                  "add_subdirectory([[" ASSAY_SOURCE_DIR "]] assay)\n");
+    return scratch.execute({ASSAY_CMAKE, "-S", ".", "-B", "build", "-DASSAY_NVCC=" + nvcc,
+                            "-DASSAY_CUDA_INTERFACES=OFF", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"});
+  }
+
+  std::string nvcc_script(const std::string& body) const {
+    scratch.write("nvcc", "#!/bin/sh\n" + body + "\n");
+    fs::permissions(scratch.path() / "nvcc", fs::perms::owner_exec, fs::perm_options::add);
+    return scratch.path() / "nvcc";
+  }
+
   Scratch scratch;
 };
 
@@ -94,18 +109,21 @@ TEST_F(Package, AGitUrlServesADownstreamProject) {
       3);
 }
 
-// Building it all again would take minutes, so the build is only planned.
 TEST_F(Package, WithNoToolkitAParentProjectGetsTheProgramButNoWorker) {
-  scratch.write("CMakeLists.txt",
-                "cmake_minimum_required(VERSION 3.22)\nproject(parent CXX)\n"
-                "add_subdirectory([[" ASSAY_SOURCE_DIR "]] assay)\n");
-  ASSERT_THAT(
-      scratch.execute({ASSAY_CMAKE, "-S", ".", "-B", "build", "-DASSAY_NVCC=OFF",
-                       "-DASSAY_CUDA_INTERFACES=OFF", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"}),
-      Exits(0, "No CUDA toolkit"));
+  ASSERT_THAT(plan_parent_project("OFF"), Exits(0, "No CUDA toolkit"));
   EXPECT_THAT(scratch.read("build/compile_commands.json"),
               AllOf(HasSubstr("harness/cli/vectors.cpp"), Not(HasSubstr("harness/worker/")),
                     Not(HasSubstr("_test.cpp")), Not(HasSubstr("cuda/include"))));
+}
+
+TEST_F(Package, AScriptInFrontOfNvccStillGivesAWorker) {
+  ASSERT_THAT(plan_parent_project(nvcc_script("exec '" ASSAY_NVCC "' \"$@\"")), Exits(0));
+  EXPECT_THAT(scratch.read("build/compile_commands.json"), HasSubstr("harness/worker/"));
+}
+
+TEST_F(Package, AnNvccWithNoHeadersStopsTheBuild) {
+  if (fs::exists("/usr/include/cuda_runtime_api.h")) GTEST_SKIP() << "the system has the headers";
+  EXPECT_THAT(plan_parent_project(nvcc_script("true")), Exits(1, "ASSAY_NVCC=OFF"));
 }
 
 TEST_F(Package, TheManPageHasEveryCommandAndNoWarning) {
