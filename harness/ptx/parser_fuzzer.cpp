@@ -13,7 +13,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       user_line(module, instruction);
     }
     missing_instructions(module, 20);
-    unresolved_externs(module);
   } catch (const SyntaxError&) {
     return 0;
   }

@@ -122,9 +122,5 @@ TEST(Requirements, CountWhatTheSourceAskedForAndNotWhatTheCompilerChose) {
   EXPECT_THAT(missing_at(32), ElementsAre());
 }
 
-TEST(Requirements, ListExternsThatAreUsedAndThatTheDriverLacks) {
-  EXPECT_THAT(unresolved_externs(sample()), ElementsAre("absent"));
-}
-
 }  // namespace
 }  // namespace assay::ptx

@@ -5,8 +5,6 @@
 #include <set>
 #include <tuple>
 
-#include "harness/model/text.h"
-
 namespace assay::ptx {
 namespace {
 
@@ -45,9 +43,6 @@ constexpr auto kRequirements = std::to_array<Requirement>({
     {"elect griddepcontrol stmatrix", "", "", 90},
 });
 
-constexpr auto kDriverFunctions =
-    std::to_array<std::string_view>({"vprintf", "malloc", "free", "__assertfail"});
-
 bool lists(std::string_view words, std::string_view word) {
   for (std::size_t at = 0; (at = words.find(word, at)) != words.npos; ++at) {
     const std::size_t end = at + word.size();
@@ -72,20 +67,6 @@ std::vector<TextRange> inline_asm_ranges(std::string_view text) {
     at = end;
   }
   return ranges;
-}
-
-void find_uses(const Operand& operand, const Module& module, std::set<std::string>& unresolved) {
-  for (const Operand& element : operand.elements) find_uses(element, module, unresolved);
-  if (operand.kind == Operand::Kind::function) {
-    const Function& function = module.functions[operand.index];
-    const bool is_provided = std::ranges::count(kDriverFunctions, function.name) != 0;
-    if (!function.has_body && !is_provided) unresolved.insert(demangle(function.name));
-  } else if (operand.kind == Operand::Kind::variable) {
-    const Variable& variable = module.variables[operand.index];
-    if (variable.is_extern && variable.space != Space::shared) {
-      unresolved.insert(demangle(variable.name));
-    }
-  }
 }
 
 }  // namespace
@@ -117,19 +98,6 @@ std::vector<MissingInstruction> missing_instructions(const Module& module, int c
     }
   }
   return missing;
-}
-
-std::vector<std::string> unresolved_externs(const Module& module) {
-  std::set<std::string> unresolved;
-  for (const Instruction& instruction : module.instructions) {
-    for (const Operand& operand : instruction.operands) find_uses(operand, module, unresolved);
-  }
-  for (const Variable& variable : module.variables) {
-    for (const Relocation& relocation : variable.relocations) {
-      find_uses(relocation.target, module, unresolved);
-    }
-  }
-  return {unresolved.begin(), unresolved.end()};
 }
 
 }  // namespace assay::ptx

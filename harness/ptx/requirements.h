@@ -18,8 +18,4 @@ struct MissingInstruction {
 // since the compiler of that capability would have chosen otherwise.
 std::vector<MissingInstruction> missing_instructions(const Module& module, int capability);
 
-// The functions and variables that are used and not defined, as the source names them. Those that
-// the driver provides, such as vprintf, are left out.
-std::vector<std::string> unresolved_externs(const Module& module);
-
 }  // namespace assay::ptx
