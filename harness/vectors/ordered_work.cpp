@@ -1,12 +1,11 @@
 #include "harness/vectors/ordered_work.h"
 
-#include <sched.h>
-
-#include <algorithm>
 #include <atomic>
+#include <exception>
 #include <mutex>
-#include <thread>
 #include <utility>
+
+#include "harness/model/parallel.h"
 
 namespace assay::vectors {
 namespace {
@@ -15,16 +14,10 @@ constexpr std::size_t kBatchJobs = 4096;
 constexpr std::uint64_t kBatchBytes = 8 << 20;
 constexpr std::chrono::milliseconds kProgressInterval(200);
 
-unsigned usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
-
 }  // namespace
 
 OrderedWork::OrderedWork(unsigned threads, Ticker progress)
-    : threads_(threads != 0 ? threads : usable_cores()), progress_(std::move(progress)) {}
+    : threads_(threads != 0 ? threads : available_cores()), progress_(std::move(progress)) {}
 
 void OrderedWork::add(std::uint64_t bytes, Job job) {
   jobs_.push_back(std::move(job));
@@ -36,32 +29,26 @@ void OrderedWork::flush() {
   const std::vector<Job> jobs = std::exchange(jobs_, {});
   bytes_ = 0;
   std::vector<Sequel> sequels(jobs.size());
-  std::atomic<std::size_t> next = 0;
-  std::mutex reporting;
-  const auto work = [&] {
-    for (std::size_t i = 0; (i = next++) < jobs.size();) {
-      try {
-        sequels[i] = jobs[i]();
-      } catch (...) {
-        sequels[i] = [error = std::current_exception()] { std::rethrow_exception(error); };
-        next = jobs.size();  // every earlier job has been taken, and no later sequel will run
-      }
-      if (!progress_) continue;
-      const std::lock_guard lock(reporting);
-      ++done_;
-      const auto now = std::chrono::steady_clock::now();
-      if (now - reported_ < kProgressInterval) continue;
-      reported_ = now;
-      progress_(done_);
+  std::mutex mutex;
+  std::atomic<std::size_t> first_failed = jobs.size();
+  parallel_for(jobs.size(), threads_, [&](std::size_t i) {
+    if (i > first_failed) return;  // its sequel would never run
+    try {
+      sequels[i] = jobs[i]();
+    } catch (...) {
+      // Thrown in its turn, so that the sequels of earlier jobs still run.
+      sequels[i] = [error = std::current_exception()] { std::rethrow_exception(error); };
+      const std::lock_guard lock(mutex);
+      if (i < first_failed) first_failed = i;
     }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<std::size_t>(threads_, jobs.size())) {
-      helpers.emplace_back(work);
-    }
-    work();
-  }
+    if (!progress_) return;
+    const std::lock_guard lock(mutex);
+    ++done_;
+    const auto now = std::chrono::steady_clock::now();
+    if (now - reported_ < kProgressInterval) return;
+    reported_ = now;
+    progress_(done_);
+  });
   for (const Sequel& sequel : sequels) sequel();
 }
 
