@@ -48,6 +48,13 @@ TEST(KnownFailures, ExcuseOnlyTheRowsAndKindsThatTheyName) {
   }
 }
 
+TEST(KnownFailures, TakeCapabilitiesAsAJsonListToo) {
+  const std::string entry = R"("variant": "scan", "cc": [30, "50..53"])";
+  EXPECT_EQ(status_of(with_known(entry, {sample::failed("scan", 30), sample::failed("scan", 52)})),
+            ExitStatus::pass);
+  EXPECT_EQ(status_of(with_known(entry, {sample::failed("scan", 35)})), ExitStatus::fail);
+}
+
 TEST(KnownFailures, NeverExcuseARowThatDidNotRun) {
   const Report report =
       with_known(R"("variant": "*")",
@@ -73,6 +80,9 @@ TEST(KnownFailures, RejectAnEntryThatIsUnclear) {
       {R"("variant": "a", "reason": "r", "kinds": ["rice"])", "has 'rice'"},
       {R"("variant": "a", "reason": "r", "kinds": [])", "kinds is empty"},
       {R"("variant": "a", "reason": "r", "cc": "91")", "cc is wrong"},
+      {R"("variant": "a", "reason": "r", "cc": [])", "cc is empty"},
+      {R"("variant": "a", "reason": "r", "variant": "*")", "\"variant\" is given twice"},
+      {R"("variant": "a", "reason": "r"}], "kinds": [{)", "kinds is not a field"},
       {R"("variant": "a", "reason": "r", "backend": "cpu")", "backend cannot be 'cpu'"}};
   for (const auto& fault : faults) {
     EXPECT_THAT([&] { listing(fault.first); }, ThrowsMessage<UsageError>(HasSubstr(fault.second)));

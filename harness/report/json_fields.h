@@ -74,6 +74,9 @@ class Fields {
     if (!has("schema") || at("schema") != schema) reject("schema", "must be \"" + schema + "\"");
   }
 
+  // For a file that people edit, where a misspelt field would be left out in silence.
+  void allow_only(const std::vector<std::string>& known) const;
+
   [[noreturn]] void reject(const std::string& name, const std::string& problem) const {
     throw UsageError(fmt::format("{} {}", path_of(name), problem));
   }
@@ -92,13 +95,7 @@ class Fields {
   std::string where_;
 };
 
-inline Json parse_json(const std::string& text) {
-  try {
-    return Json::parse(text);
-  } catch (const Json::exception& error) {
-    const std::string what = error.what();
-    throw UsageError("not JSON: " + what.substr(what.find("] ") + 2));
-  }
-}
+// Throws UsageError unless the whole text is one JSON value with only one meaning.
+Json parse_json(const std::string& text);
 
 }  // namespace assay::report

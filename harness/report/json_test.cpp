@@ -70,6 +70,13 @@ TEST(JsonReport, ReadsBackAsItWasWritten) {
   }
 }
 
+TEST(JsonReport, IsReadWithAByteOrderMarkAndWindowsLineEnds) {
+  const std::string clean = to_json(sample::full());
+  std::string saved = "\xef\xbb\xbf";
+  for (const char letter : clean) saved += letter == '\n' ? "\r\n" : std::string(1, letter);
+  EXPECT_EQ(to_json(from_json(saved)), clean);
+}
+
 TEST(JsonReport, NamesTheFieldThatIsWrong) {
   const auto with = [](const std::string& pointer, const Json& value) {
     Json json = Json::parse(to_json(sample::full()));
@@ -78,6 +85,10 @@ TEST(JsonReport, NamesTheFieldThatIsWrong) {
   };
   const std::vector<std::pair<std::string, std::string>> faults = {
       {to_json(sample::full()).substr(0, 300), "not JSON"},
+      {std::string("\xff\xfe{\0}\0", 6), "UTF-16"},
+      {to_json(sample::of({})) + '\0' + to_json(sample::full()), "zero byte"},
+      {R"({"results": [{"a": {"cc": 1}, "cc": 2}, {"cc": 3}], "results": []})",
+       "\"results\" is given twice"},
       {"[]", "the file is not an object"},
       {with("/schema", "assay-report/2"), "schema must be \"assay-report/1\""},
       {with("/results/2/verdict", "passed"), "results[2].verdict cannot be 'passed'"},

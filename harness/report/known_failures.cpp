@@ -41,21 +41,15 @@ bool allows_errors_of(const KnownFailure& entry, const Row& row) {
   });
 }
 
-// A misspelt field would widen the entry in silence.
-void reject_unknown_fields(const Fields& fields) {
-  const std::vector<std::string> known = {"variant", "algorithm", "cc",    "backend",
-                                          "device",  "toolkit",   "kinds", "reason"};
-  for (const std::string& name : fields.names()) {
-    if (any_or_among(known, name)) continue;
-    fields.reject(name, fmt::format("is not a field; did you mean '{}'?", nearest(name, known)));
-  }
-}
-
 std::vector<Capability> read_listed_capabilities(const Fields& fields) {
   if (!fields.has("cc")) return {};
-  const auto list = fields.get<Json>("cc");
+  const auto given = fields.get<Json>("cc");
+  std::vector<std::string> parts;
+  for (const Json& part : given.is_array() ? given : Json::array({given}))
+    parts.push_back(part.is_string() ? part.get<std::string>() : part.dump());
+  if (parts.empty()) fields.reject("cc", "is empty");
   try {
-    return parse_capabilities(list.is_string() ? list.get<std::string>() : list.dump());
+    return parse_capabilities(fmt::format("{}", fmt::join(parts, ",")));
   } catch (const UsageError& error) {
     fields.reject("cc", fmt::format("is wrong: {}", error.what()));
   }
@@ -77,7 +71,8 @@ std::vector<Kind> read_listed_kinds(const Fields& fields) {
 }
 
 KnownFailure read_entry(const Fields& fields) {
-  reject_unknown_fields(fields);
+  fields.allow_only(
+      {"variant", "algorithm", "cc", "backend", "device", "toolkit", "kinds", "reason"});
   KnownFailure entry{.variant = fields.get<std::string>("variant"),
                      .capabilities = read_listed_capabilities(fields),
                      .kinds = read_listed_kinds(fields),
@@ -98,6 +93,7 @@ std::vector<KnownFailure> parse_known_failures(const std::string& text) {
   const Json json = parse_json(text);
   const Fields fields(json);
   fields.expect_schema("assay-known-failures/1");
+  fields.allow_only({"schema", "failures"});
   std::vector<KnownFailure> list;
   for (const Fields& entry : fields.objects("failures")) list.push_back(read_entry(entry));
   return list;

@@ -120,6 +120,9 @@ TEST_F(Failures, ThatAreDamagedOrNameAProgramAreRefused) {
   EXPECT_THAT(replay_with("\"-D\"", "\"--nvcc\""), Exits(2, "unknown option --nvcc"));
   EXPECT_THAT(replay_with("\"length\": 41", "\"length\": 0"), Exits(2, "length must be"));
   EXPECT_THAT(replay_with("\"length\": 2", "\"length\": 3"), Exits(2, "too few bytes"));
+  EXPECT_THAT(replay_with("\"inputs\"", "\"input\""), Exits(2, "did you mean 'inputs'"));
+  EXPECT_THAT(replay_with("\"nvcc_flags\"", "\"nvcc-flags\""), Exits(2, "is not a field"));
+  EXPECT_THAT(replay_with("\"in\"", "\"data\""), Exits(2, "'data', which is not an input"));
 }
 
 TEST_F(Failures, ThatFewInputsReachAreFoundWithTimeAndRepeat) {

@@ -151,6 +151,18 @@ void add_replay_notes(const SavedFailure& failure, Report& report) {
     report.notes.emplace_back("Only the saved calls were made; assay check tries all the rest.");
 }
 
+// The bytes under a misspelt name would give way to random ones, on which the kernel may pass.
+void require_known_inputs(const JobContext&, Job& job) {
+  for (const Case& call : job.cases) {
+    for (const auto& input : call.inputs) {
+      const Argument* argument = job.contract->find(input.first);
+      if (argument != nullptr && argument->role == Role::input) continue;
+      throw UsageError(fmt::format("the saved failure gives '{}', which is not an input of {}",
+                                   printable(input.first), job.contract->name));
+    }
+  }
+}
+
 void require_possible(const JobContext&, Job& job) {
   if (std::isinf(estimated_seconds(*job.contract, job.cases, job.assignment.backend)))
     throw CannotRun("the saved calls need too much memory for this backend");
@@ -160,6 +172,7 @@ void require_possible(const JobContext&, Job& job) {
 
 Report replay(const fs::path& file, const ReplaySettings& settings, CheckHooks hooks) {
   const SavedFailure failure = read_failure(file);
+  hooks.before_job.emplace_back(require_known_inputs);
   hooks.before_job.emplace_back(require_possible);
   Report report = check(
       settings_for(failure, file, settings), [](std::size_t, std::size_t, const std::string&) {},

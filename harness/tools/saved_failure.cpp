@@ -43,6 +43,8 @@ Json call_to_json(const Case& call) {
 }
 
 Case read_call(const Fields& fields) {
+  fields.allow_only(
+      {"sizes", "seed", "fill", "pool", "inputs", "sample_blocks", "expected", "expected_by"});
   Case call{.purpose = "a saved failure",
             .seed = read_seed(fields),
             .pool = fields.get<std::uint64_t>("pool")};
@@ -64,6 +66,9 @@ Case read_call(const Fields& fields) {
 
 SavedFailure read_fields(const Fields& fields) {
   fields.expect_schema(kFailureSchema);
+  fields.allow_only({"schema", "assay", "kind", "message", "variant", "algorithm", "file", "suite",
+                     "options", "nvcc_flags", "source_hashes", "toolkit", "debug_build", "cc",
+                     "backend", "device", "seed", "timeout", "calls"});
   const auto text = [&](const char* name) { return fields.get<std::string>(name); };
   const std::optional<Kind> kind = kind_named(text("kind"));
   if (!kind) fields.reject("kind", "is not a kind of finding");
