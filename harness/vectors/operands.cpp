@@ -23,9 +23,10 @@ UsageError unknown_operand(const Contract& contract, std::string_view name) {
 }
 
 Bytes operand_bytes(std::string_view value) {
+  if (value.starts_with(kTextPrefix)) return {value.begin() + kTextPrefix.size(), value.end()};
   if (value != "-" && !value.starts_with('@')) {
     try {
-      return parse_bytes(value, Encoding::hex, kMaxValueBytes);
+      return parse_hex(value);
     } catch (const UsageError& error) {
       throw UsageError(
           fmt::format("{} (text is given as text:abc, a file as @path)", error.what()));

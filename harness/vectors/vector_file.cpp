@@ -16,6 +16,17 @@ UsageError located(const std::string& file, const LineError& error) {
   return UsageError{fmt::format("{}:{}: {}", file, error.line, error.what())};
 }
 
+// Nobody can see one, so the message alone would make no sense.
+LineError with_no_break_hint(const LineError& error, std::string_view text) {
+  for (Lines lines(text); lines.next();) {
+    if (lines.raw().find(kNoBreakSpace) == std::string_view::npos) continue;
+    return {error.line,
+            fmt::format("{} (the file has no-break spaces, first on line {}: make them plain ones)",
+                        error.what(), lines.number())};
+  }
+  return error;
+}
+
 template <class Predicate>
 bool starts_with_line(std::string_view text, Predicate wanted) {
   Lines lines(text);
@@ -69,7 +80,7 @@ FileSummary VectorFile::read(const ReadOptions& options, const VectorSink& sink)
   try {
     read_any_format(text_, binder);
   } catch (const LineError& error) {
-    throw located(name_, error);
+    throw located(name_, with_no_break_hint(error, text_));
   }
   return binder.summary();
 }

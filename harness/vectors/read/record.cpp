@@ -20,7 +20,8 @@ std::optional<Field> split_field(std::string_view line, std::uint64_t number) {
   constexpr std::size_t kLongestName = 80;
   const std::size_t separator = line.substr(0, kLongestName).find_first_of("=:");
   if (separator == line.npos || std::isalpha(static_cast<unsigned char>(line[0])) == 0) return {};
-  return Field(trim(line.substr(0, separator)), trim(line.substr(separator + 1)), number);
+  return Field(trim_blanks(line.substr(0, separator)), trim_blanks(line.substr(separator + 1)),
+               number);
 }
 
 void check_schema(const Field& field) {

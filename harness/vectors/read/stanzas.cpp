@@ -49,7 +49,7 @@ std::string_view banner_algorithm(std::string_view comment) {
   if (!comment.starts_with('"')) return {};
   for (const char* kind : {"shortmsg", "longmsg", "monte", "variableout"}) {
     if (key.find(kind + std::string("information")) != std::string::npos) {
-      return comment.substr(1, comment.find(' ') - 1);
+      return comment.substr(1, std::min(comment.find(' '), comment.find(kNoBreakSpace)) - 1);
     }
   }
   return {};
@@ -127,7 +127,7 @@ class StanzaReader {
 
   // Our own .rsp files hold what other parsers do not expect in comments: "#: name = value".
   bool read_note(std::string_view text) {
-    std::optional<Field> field = split_field(trim(text), lines_.number());
+    std::optional<Field> field = split_field(trim_blanks(text), lines_.number());
     if (!field || !(is_ours_ || field->key == "schema")) return false;
     field->value = unescape_note(field->value);
     if (field->key == "schema") {

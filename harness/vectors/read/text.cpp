@@ -115,11 +115,19 @@ std::string decode_text(std::string bytes) {
   return bytes;
 }
 
+std::string_view trim_blanks(std::string_view text) {
+  text = trim(text);
+  while (text.starts_with(kNoBreakSpace)) text = trim(text.substr(kNoBreakSpace.size()));
+  while (text.ends_with(kNoBreakSpace))
+    text = trim(text.substr(0, text.size() - kNoBreakSpace.size()));
+  return text;
+}
+
 bool Lines::next() {
   if (rest_.empty()) return false;
   raw_ = rest_.substr(0, rest_.find('\n'));
   rest_.remove_prefix(std::min(raw_.size() + 1, rest_.size()));
-  line_ = trim(raw_);
+  line_ = trim_blanks(raw_);
   ++number_;
   return true;
 }
@@ -127,7 +135,7 @@ bool Lines::next() {
 bool is_comment(std::string_view line) { return line.starts_with('#') || line.starts_with("//"); }
 
 std::string_view comment_text(std::string_view line) {
-  return trim(line.substr(line.starts_with('#') ? 1 : 2));
+  return trim_blanks(line.substr(line.starts_with('#') ? 1 : 2));
 }
 
 std::string key_of(std::string_view name) {

@@ -20,6 +20,12 @@ std::string read_bounded(const std::filesystem::path& path, std::uint64_t limit)
 // UTF-8 with no byte-order marks, and with line feeds for line ends. Throws LineError.
 std::string decode_text(std::string bytes);
 
+// Text from a web page or a word processor has these where spaces were typed.
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+
+// Without white space or no-break spaces at either end.
+std::string_view trim_blanks(std::string_view text);
+
 class Lines {
  public:
   explicit Lines(std::string_view text) : rest_(text) {}

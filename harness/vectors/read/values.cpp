@@ -13,7 +13,6 @@ namespace assay::vectors {
 namespace {
 
 constexpr std::string_view kDecimalDigits = "0123456789";
-constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 
 int digit_value(char letter) {
   if (letter >= '0' && letter <= '9') return letter - '0';
@@ -56,18 +55,33 @@ bool is_quoted(std::string_view text, char quote) {
 std::string_view unquoted(std::string_view text) {
   text = trim(without_remark(text));
   if (text.size() > 1 && text.ends_with(';')) text = trim(text.substr(0, text.size() - 1));
-  while (text.starts_with(kNoBreakSpace)) text = trim(text.substr(kNoBreakSpace.size()));
-  while (text.ends_with(kNoBreakSpace))
-    text = trim(text.substr(0, text.size() - kNoBreakSpace.size()));
+  text = trim_blanks(text);
   return is_quoted(text, '"') || is_quoted(text, '\'') ? text.substr(1, text.size() - 2) : text;
 }
 
-Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
+// An editor or a web page may have changed these bytes unseen, and a right answer would then fail.
+void require_plain_text(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) return;
+  if (printable(text) != text) {
+    throw UsageError(fmt::format(
+        "{} is not plain UTF-8: save the file as UTF-8, or give the value in hex", excerpt(text)));
+  }
+  if (text.find(kNoBreakSpace) != text.npos) {
+    throw UsageError(fmt::format(
+        "{} may not be the text that was meant: type it again, or give it in hex", excerpt(text)));
+  }
+}
+
+Bytes bytes_of(std::string_view text) {
+  require_plain_text(text);
+  return {text.begin(), text.end()};
+}
 
 Bytes parse_openssl(std::string_view text) {
   text = trim(without_remark(text));
   if (!text.starts_with('"')) return parse_hex(text);
   if (!is_quoted(text, '"')) throw UsageError("the quote is not closed");
+  require_plain_text(text);
   Bytes bytes;
   for (std::size_t i = 1; i + 1 < text.size(); ++i) {
     if (text[i] == '\\' && text[++i] != 'n') throw UsageError("the only escape is \\n");
@@ -116,8 +130,8 @@ std::string without_grouping(std::string_view text) {
 // "1.6E+01" in plain digits, if it shows them all: 1.05E+06 may be a rounded 1048576.
 std::string without_exponent(std::string_view text) {
   const std::size_t e = text.find_first_of("eE");
-  if (e == text.npos || e < 2 || (text[1] != '.' && text[1] != ',')) return "";
-  const std::string_view fraction = text.substr(2, e - 2);
+  if (e == text.npos || e == 0 || (e > 1 && text[1] != '.' && text[1] != ',')) return "";
+  const std::string_view fraction = e > 1 ? text.substr(2, e - 2) : "";
   const auto places =
       parse_unsigned(text.substr(e + (text.substr(e + 1).starts_with('+') ? 2 : 1)));
   if (!places || *places > fraction.size()) return "";
@@ -190,11 +204,11 @@ bool looks_like_hex(std::string_view text, std::size_t digits) {
 }
 
 Bytes parse_bytes(std::string_view text, Encoding encoding, std::uint64_t limit) {
-  constexpr std::string_view kText = "text:";
   if (encoding == Encoding::text) return bytes_of(text);
   if (encoding == Encoding::openssl) return parse_openssl(text);
   if (encoding == Encoding::cryptopp) return parse_cryptopp(text, limit);
-  return text.starts_with(kText) ? bytes_of(text.substr(kText.size())) : parse_hex(text);
+  return text.starts_with(kTextPrefix) ? bytes_of(text.substr(kTextPrefix.size()))
+                                       : parse_hex(text);
 }
 
 void repeat_tail(Bytes& bytes, std::size_t start, std::uint64_t count, std::uint64_t limit) {

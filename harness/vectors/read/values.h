@@ -10,6 +10,8 @@
 // Values as people write them. Every function throws UsageError with the cause.
 namespace assay::vectors {
 
+constexpr std::string_view kTextPrefix = "text:";
+
 enum class Encoding {
   hex,       // or text after "text:"
   text,      // the characters themselves

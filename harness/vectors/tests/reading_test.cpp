@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "harness/vectors/block_header.h"
+#include "harness/vectors/read/text.h"
 #include "harness/vectors/read/values.h"
 #include "harness/vectors/tests/support.h"
 
@@ -29,7 +30,9 @@ TEST(Values, ANumberIsTakenOnlyIfItHasOneMeaning) {
   for (const char* text : {"1024", "0x400", "1024.0", "1,024", "1.024", "1 024", "1.024E+03"}) {
     EXPECT_EQ(parse_number(text), 1024) << text;
   }
-  for (const char* text : {"", "16.000", "1.05E+06", "1.25E+01", "1.5", "-1", "10,24", "1e400"}) {
+  EXPECT_EQ(parse_number("4E+00"), 4);
+  for (const char* text :
+       {"", "1E+03", "16.000", "1.05E+06", "1.25E+01", "1.5", "-1", "10,24", "1e400"}) {
     EXPECT_THROW(parse_number(text), UsageError) << text;
   }
 }
@@ -57,6 +60,36 @@ TEST(Tables, DamageIsNamedWithItsLineAndCause) {
   EXPECT_THAT(refused("in,out\n616263,{},00\n"), HasSubstr("f:2: column 3"));
   EXPECT_THAT(refused("in,out\n\"616263,{}\n"), HasSubstr("f:2: a quote is not closed"));
   EXPECT_THAT(refused("in,out\n#NAME?,{}\n"), HasSubstr("f:2: in"));
+}
+
+TEST(Text, WithNoBreakSpacesIsReadRightlyOrRefusedForThem) {
+  const std::string space(kNoBreakSpace);
+  for (const char* name : {"assay.json", "blake2.json", "botan.vec", "cryptopp.txt", "evp.txt",
+                           "hmac.rsp", "monte.rsp", "short.rsp", "tarsnap.good"}) {
+    EXPECT_THAT(refusal(replaced(sample(name), " ", space)),
+                testing::AnyOf(refusal(sample(name)), HasSubstr("no-break spaces")));
+  }
+  const std::string pyca = replaced(sample("pyca.txt"), " = ", space + "=" + space);
+  EXPECT_EQ(counts_of(check_text(space + pyca, "scrypt")), (Counts{2, 0, 0, 0}));
+  EXPECT_THAT(refusal(replaced(sample("pyca.txt"), "two ", "two" + space), "scrypt"),
+              AllOf(HasSubstr("f:12: SALT"), HasSubstr("no-break spaces")));
+}
+
+TEST(Text, ANoBreakSpaceDoesNotMakeACommentOfOurNotes) {
+  const std::string text = "#: schema = assay-vectors/1\n#:" + std::string(kNoBreakSpace) +
+                           "numberOfTests = 2\nMsg = 616263\nMD = " + kAbcDigest;
+  EXPECT_THAT(refusal(text, "sha256"), HasSubstr("holds 1 case"));
+}
+
+TEST(Text, InAWindowsCodePageIsRefusedOnlyWhereItIsHashed) {
+  EXPECT_THAT(refusal("in,out\ntext:caf\xe9," + kAbcDigest, "sha256"),
+              AllOf(HasSubstr("f:2: in"), HasSubstr("save the file as UTF-8")));
+  EXPECT_THAT(refusal("Digest = SHA256\nInput = \"caf\xe9\"\nOutput = " + kAbcDigest),
+              HasSubstr("save the file as UTF-8"));
+  EXPECT_EQ(read_text("in,out\ntext:\xc3\xa9," + kAbcDigest, "sha256").at(0).item.inputs.at("in"),
+            (Bytes{0xc3, 0xa9}));
+  EXPECT_EQ(counts_of(check_text("in,out,note\n616263," + kAbcDigest + ",caf\xe9", "sha256")),
+            (Counts{1, 0, 0, 0}));
 }
 
 TEST(Fields, OneThatNothingReadsIsAnError) {
