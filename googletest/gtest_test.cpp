@@ -15,7 +15,7 @@ std::vector<std::string> options(const std::string& first_sum = "0") {
   return {"--cc",      "90",
           "--depth",   "quick",
           "--backend", "emulator",
-          "-I",        ASSAY_SOURCE_DIR "/examples/cmake/include",
+          "-I",        std::string(ASSAY_SOURCE_DIR) + "/examples/cmake/include",
           "-D",        "FIRST_SUM=" + first_sum};
 }
 

@@ -15,8 +15,8 @@ class Package : public testing::Test {
  protected:
   // Makes the package, and gives its path.
   std::string pack(const std::string& generator, const std::string& extension) const {
-    EXPECT_THAT(scratch.execute({ASSAY_CPACK, "--config", ASSAY_BINARY_DIR "/CPackConfig.cmake",
-                                 "-G", generator, "-B", "packed"}),
+    const std::string config = ASSAY_BINARY_DIR "/CPackConfig.cmake";
+    EXPECT_THAT(scratch.execute({ASSAY_CPACK, "--config", config, "-G", generator, "-B", "packed"}),
                 Exits(0));
     for (const fs::path& file : fs::directory_iterator(scratch.path() / "packed")) {
       if (file.extension() == extension) return file;
@@ -94,7 +94,7 @@ TEST_F(Package, ATarballRunsItsOwnSuiteFromAnyPlace) {
 // The program takes minutes to build, so the project is given this one.
 TEST_F(Package, AGitUrlServesADownstreamProject) {
   const auto git = [&](Words words) {
-    words.insert(words.begin(), {"git", "--git-dir=assay.git", "--work-tree=" ASSAY_SOURCE_DIR,
+    words.insert(words.begin(), {"git", "--git-dir=assay.git", "--work-tree", ASSAY_SOURCE_DIR,
                                  "-c", "user.name=test", "-c", "user.email=test@example.org", "-c",
                                  "commit.gpgsign=false"});
     return scratch.execute(words);

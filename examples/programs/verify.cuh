@@ -62,6 +62,7 @@ class DeviceArray {
 template <class Rule>
 auto tabulate(int count, Rule rule) {
   std::vector<decltype(rule(0))> values;
+  values.reserve(count);
   for (int i = 0; i < count; ++i) values.push_back(rule(i));
   return values;
 }

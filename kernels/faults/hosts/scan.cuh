@@ -153,7 +153,7 @@ void find_offsets(Job& job) {
 template <class S>
 void run(uint32_t* out, const uint32_t* in, size_t batch, size_t length) {
   const size_t segment_words = S::segment_words(length);
-  Job job{out, in, batch, length, segment_words, divide_up(length, segment_words)};
+  Job job{out, in, batch, length, segment_words, divide_up(length, segment_words), {}, {}, {}};
   if (job.segments_per_array > 1) find_offsets<S>(job);
   scan_segments<S><<<S::grid(job), kThreads, kWarps * kRowWords * sizeof(uint32_t)>>>(job);
   check_launch();
