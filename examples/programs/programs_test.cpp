@@ -16,11 +16,21 @@ TEST_P(ExampleProgram, VerifiesItselfWithNoFinding) {
 
 INSTANTIATE_TEST_SUITE_P(, ExampleProgram,
                          testing::Values("async_copy", "calls", "cooperative_groups", "cub_block",
-                                         "cub_device", "numerics", "textures", "thrust"),
+                                         "cub_device", "numerics", "textures", "thrust",
+                                         "thrust_in_place", "thrust_sets"),
                          [](const auto& each) { return each.param; });
 
 TEST(ExamplePrograms, ThrustIsQuietInLockstepAndWithReadOnlyLoads) {
   EXPECT_THAT(run_example("thrust", {"--cc", "52"}), PassesCleanly());
+}
+
+TEST(ExamplePrograms, RangesThatThrustForbidsToOverlapAreFound) {
+  EXPECT_THAT(run_example("thrust_in_place", {"--", "overlap"}), FailsWith(Kind::race));
+}
+
+TEST(ExamplePrograms, AnUnsetKeyIsNotTakenForPadding) {
+  EXPECT_THAT(run_example("thrust_sets", {"--", "unset"}),
+              testing::AllOf(FailsWith(Kind::undefined_value), Exits(1, "cudaMalloc(")));
 }
 
 TEST(ExamplePrograms, AReadBeforeTheWaitIsFound) {

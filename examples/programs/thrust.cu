@@ -9,21 +9,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "verify.cuh"
-
-struct IsOdd {
-  __host__ __device__ bool operator()(int value) const { return value % 2 != 0; }
-};
+#include "thrust_verify.cuh"
 
 struct ByLowByte {
   __host__ __device__ bool operator()(int a, int b) const { return (a & 255) < (b & 255); }
 };
-
-std::vector<int> to_host(const thrust::device_vector<int>& values) {
-  std::vector<int> copy(values.size());
-  thrust::copy(values.begin(), values.end(), copy.begin());
-  return copy;
-}
 
 int main() {
   const std::vector<int> values = random_values<int>(30011, 50000);

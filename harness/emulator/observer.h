@@ -50,6 +50,7 @@ struct LaunchEvent {
   bool sample_blocks = false;
   std::span<const Buffer> shared_arrays;  // valid until the launch ends
   std::uint32_t shared_bytes = 0;
+  std::string_view symbol;  // the kernel's mangled name
 };
 
 struct BlockId {

@@ -26,6 +26,7 @@ struct Trial {
   std::string declarations;
   CallSettings settings;
   std::uint32_t dynamic_shared_bytes = 0;
+  std::string kernel = "test";
 };
 
 struct Emulated {
@@ -39,13 +40,13 @@ struct Emulated {
 // Runs a body of kernel_with(). %a is "out", a word for each thread. %b is "zeros" and %c is
 // "fresh", with 256 bytes each; nothing has written the second.
 inline Emulated emulate(const std::string& body, const Trial& setup = {}) {
-  TestDevice test(kernel_with(body, setup.declarations), setup.capability);
+  TestDevice test(kernel_with(body, setup.declarations, setup.kernel), setup.capability);
   test.device().begin_call(setup.settings);
   const std::size_t count = std::size_t{setup.threads} * setup.blocks;
   const Address out = test.allocate(4 * count, "out");
   Emulated result;
   result.finished =
-      test.launch({{setup.blocks}, {setup.threads}, setup.dynamic_shared_bytes},
+      test.launch({{setup.blocks}, {setup.threads}, setup.dynamic_shared_bytes, setup.kernel},
                   {out, test.upload(Words(64), "zeros"), test.allocate(256, "fresh")});
   result.out = test.read<std::uint32_t>(out, count);
   result.kinds = test.kinds();

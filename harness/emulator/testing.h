@@ -16,12 +16,13 @@
 //   EXPECT_THAT(device.read<std::uint32_t>(out, 64), Each(7));
 namespace assay::emulator {
 
-// A module with one kernel, "test", whose parameters are in %a, %b, %c and %d. %t is the thread's
+// A module with one kernel, whose parameters are in %a, %b, %c and %d. %t is the thread's
 // index in its block, %i that in the grid, and %slot is %a + 4 * %i. It has the registers %p<10>,
 // %h<10>, %r<20> and %rd<20>. `declarations` come before it.
-inline std::string kernel_with(const std::string& body, const std::string& declarations = "") {
-  return ".version 8.0\n.target sm_90\n.address_size 64\n" + declarations + R"(
-.visible .entry test(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d) {
+inline std::string kernel_with(const std::string& body, const std::string& declarations = "",
+                               const std::string& name = "test") {
+  return ".version 8.0\n.target sm_90\n.address_size 64\n" + declarations + "\n.visible .entry " +
+         name + R"((.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d) {
   .reg .pred %p<10>; .reg .b16 %h<10>; .reg .b32 %r<20>, %t, %i, %size;
   .reg .b64 %rd<20>, %a, %b, %c, %d, %slot;
   ld.param.u64 %a, [a]; ld.param.u64 %b, [b]; ld.param.u64 %c, [c]; ld.param.u64 %d, [d];

@@ -6,6 +6,7 @@
 #include "harness/observers/access.h"
 #include "harness/observers/block_order.h"
 #include "harness/observers/conflicts.h"
+#include "harness/observers/in_place.h"
 #include "harness/observers/program.h"
 #include "harness/observers/shadow.h"
 
@@ -22,6 +23,7 @@ struct AccessCheck {
   Shadow& shadow;
   Program& program;
   ConflictLog& conflicts;
+  InPlaceRules& in_place;
 
   // Calls visit(place, lane) for each cell that each of these lanes touches.
   template <class Visit>
@@ -61,9 +63,11 @@ struct AccessCheck {
            (place.cell << (*place.page)->shift());
   }
 
-  void report(Hazard hazard, Stamp earlier, const Shadow::Place& place, unsigned lane) const {
-    conflicts.add({hazard, shadow.lane_access_of(earlier), LaneAccess{access, lane}, event.buffer,
-                   offset_of(place, lane)});
+  void report(Hazard hazard, Stamp earlier, const Shadow::Place& place, unsigned lane,
+              bool is_ordered = false) const {
+    const Conflict conflict{hazard, shadow.lane_access_of(earlier), LaneAccess{access, lane},
+                            event.buffer, offset_of(place, lane)};
+    if (!in_place.allows_overwrite(conflict, is_ordered)) conflicts.add(conflict);
   }
 };
 

@@ -16,6 +16,7 @@ class MemoryObserver final : public emulator::Observer {
 
   void attach(const emulator::Sites& sites, Capability /*capability*/, FindingLog& log) override {
     conflicts_.attach(sites, log);
+    in_place_.attach(sites);
   }
 
   void module_loaded(const ptx::Module& module, emulator::InstructionId first) override {
@@ -26,6 +27,7 @@ class MemoryObserver final : public emulator::Observer {
     threads_ = launch.block.volume();
     lockstep_ = launch.lockstep;
     conflicts_.begin_launch(launch);
+    in_place_.begin_launch(launch);
     read_only_.begin_launch();
     cached_loads_.forget();
   }
@@ -43,6 +45,7 @@ class MemoryObserver final : public emulator::Observer {
     while (blocks_.size() <= id.slot) blocks_.push_back(std::make_unique<Block>(thresholds_));
     Block& block = *blocks_[id.slot];
     block.order.begin(conflicts_.enrol_block(id.index), threads_, lockstep_);
+    in_place_.begin_block(id.index);
     block.forget_shared();
     block.flags.clear();
     block.announced = {};
@@ -59,6 +62,8 @@ class MemoryObserver final : public emulator::Observer {
                         .reach = reach_of(event, lockstep_)};
     if (event.buffer->space == ptx::Space::shared) {
       access_shared(event, access, block);
+    } else if (event.kind == emulator::AccessKind::store && !access.is_strong()) {
+      store_global(event, access, block);
     } else {
       access_global(event, access, block);
     }
@@ -108,7 +113,8 @@ class MemoryObserver final : public emulator::Observer {
                                 !program_.discards_result(event.instruction);
     return {event,          access,      shadow.stamp_of(access),
             sees_old_value, block.order, block.announced,
-            shadow,         program_,    conflicts_};
+            shadow,         program_,    conflicts_,
+            in_place_};
   }
 
   // A load that enters the shadow late is judged by the order as it is then. That loses nothing
@@ -125,6 +131,15 @@ class MemoryObserver final : public emulator::Observer {
     check_in_order(prepare(event, access, block, block.shared), block);
   }
 
+  void store_global(const emulator::MemoryEvent& event, const Access& access, Block& block) {
+    const LaneMask unchanging = in_place_.unchanging_lanes(event);
+    if (unchanging == 0) return access_global(event, access, block);
+    emulator::MemoryEvent rest = event;
+    rest.wrote = rest.lanes &= ~unchanging;
+    rest.contiguous = false;
+    if (rest.lanes != 0) access_global(rest, access, block);
+  }
+
   void access_global(const emulator::MemoryEvent& event, const Access& access, Block& block) {
     const auto check_cached = [&](const emulator::MemoryEvent& load, const Access& its_access) {
       read_only_.check_load(prepare(load, its_access, block, global_));
@@ -133,6 +148,7 @@ class MemoryObserver final : public emulator::Observer {
       if (!cached_loads_.defer(event, access)) check_cached(event, access);
       return;
     }
+    if (access.is_strong() && event.wrote == 0) in_place_.note_flag_read(access.block);
     if (event.wrote != 0) cached_loads_.before_write(*event.buffer, check_cached);
     const AccessCheck check = prepare(event, access, block, global_);
     if (event.wrote != 0) read_only_.check_write(check);
@@ -175,6 +191,7 @@ class MemoryObserver final : public emulator::Observer {
   bool lockstep_ = false;
   Program program_;
   ConflictLog conflicts_;
+  InPlaceRules in_place_;
   ReadOnlyChecker read_only_;
   DeferredLoads cached_loads_;
   Shadow global_;

@@ -97,20 +97,6 @@ bool is_toolkit_code(const emulator::Site& site) {
   return !site.chain.empty() && ptx::is_toolkit_file(site.chain.front().file);
 }
 
-// Thrust's in-place algorithms overwrite a tile that was loaded through the read-only cache, or by
-// a block that has since set a relaxed flag. They see to it that the load is over by then, and the
-// user wrote neither access.
-bool is_toolkits_own_overwrite(const Conflict& conflict,
-                               const std::array<emulator::Site, 2>& sites) {
-  const bool is_between_blocks =
-      conflict.hazard == Hazard::unordered && conflict.earlier.block != conflict.later.block;
-  return (conflict.hazard == Hazard::read_only || is_between_blocks) &&
-         conflict.earlier.kind == emulator::AccessKind::load &&
-         std::ranges::all_of(sites, [](const emulator::Site& site) {
-           return ptx::is_toolkit_file(site.source.file);
-         });
-}
-
 // CUB's run-length kernel compacts a warp's runs by scattering them, and sends every item that
 // starts no run to one spare word, which nothing loads. The kernel works out the ranks and owns the
 // memory; neither is true of a WarpExchange that the user calls.
@@ -203,7 +189,6 @@ std::optional<Finding> ConflictLog::describe(const Conflict& conflict) const {
   if (wording.severity == Severity::warning && std::ranges::all_of(sites, is_toolkit_code)) {
     return std::nullopt;
   }
-  if (is_toolkits_own_overwrite(conflict, sites)) return std::nullopt;
   if (is_toolkits_own_discard(conflict, sites)) return std::nullopt;
   const std::size_t home = stands_at_earlier(conflict, sites) ? 0 : 1;
   Finding finding{.kind = wording.kind,

@@ -49,17 +49,6 @@ bool is_written_in_tile_collective(const ptx::Module& module, const ptx::Instruc
          file.ends_with("/cooperative_groups/details/scan.h");
 }
 
-// A read-only load or a store that an algorithm of CUB or Thrust makes itself, not a user's
-// functor.
-bool is_tile_transfer(const ptx::Module& module, const ptx::Instruction& instruction) {
-  if (instruction.opcode != "st" && !has_modifier(instruction, "nc")) return false;
-  return (is_inlined_from(module, instruction, "/cub/agent/") ||
-          is_inlined_from(module, instruction, "/thrust/system/cuda/detail/")) &&
-         ptx::is_toolkit_file(file_at(module, *instruction.location)) &&
-         (instruction.opcode == "st" ||
-          is_inlined_from(module, instruction, "/cub/thread/thread_load.cuh"));
-}
-
 using Body = std::span<const ptx::Instruction>;
 
 bool has_opcode(Body body, std::string_view opcode) {
@@ -112,7 +101,6 @@ void Program::add(const ptx::Module& module, Id first) {
           (instruction.opcode == "shfl" || instruction.opcode == "call") &&
           is_inlined_from(module, instruction, "/cooperative_groups/details/sync.h");
       facts.uses_tile_scratch = is_written_in_tile_collective(module, instruction);
-      facts.moves_cub_tile = is_tile_transfer(module, instruction);
       facts.ends_pipeline = has_modifier(instruction, "inval") &&
                             is_inlined_from(module, instruction, "/cuda/pipeline");
       facts.discards_result = instruction.opcode == "atom" && !flow->is_read(i);

@@ -31,8 +31,6 @@ class Program {
   // toolkit touches: the scratch of such tiles, and the barriers that a cuda::pipeline ends.
   bool uses_tile_scratch(Id id) const { return id < facts_.size() && facts_[id].uses_tile_scratch; }
   bool ends_pipeline(Id id) const { return id < facts_.size() && facts_[id].ends_pipeline; }
-  // CUB's in-place algorithms may load a tile through the read-only cache, and later store it.
-  bool moves_cub_tile(Id id) const { return id < facts_.size() && facts_[id].moves_cub_tile; }
 
   // Whether a volatile load's value goes on to be stored, and is not what a loop waits for.
   bool loads_data(Id id) { return is_volatile(id) && use_of(id).is_data; }
@@ -48,7 +46,6 @@ class Program {
     bool relays_acquire : 1 = false;
     bool uses_tile_scratch : 1 = false;
     bool ends_pipeline : 1 = false;
-    bool moves_cub_tile : 1 = false;
   };
   struct Use {
     bool is_data = false, is_guess = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/observers/witnesses.h"
+
 namespace assay::observers {
 
 bool ReadOnlyChecker::was_loaded(const emulator::Buffer& buffer) const {
@@ -29,11 +31,7 @@ void ReadOnlyChecker::check_write(const AccessCheck& check) const {
   check.for_each_cell(check.event.wrote, [&](const Shadow::Place& place, unsigned lane) {
     const Stamp load = place.get(Role::cached_read);
     if (load == 0) return;
-    if (check.program.moves_cub_tile(check.access.instruction) &&
-        check.program.moves_cub_tile(check.shadow.lane_access_of(load).instruction)) {
-      return;
-    }
-    check.report(Hazard::read_only, load, place, lane);
+    check.report(Hazard::read_only, load, place, lane, Witnesses(check).precedes(load, lane));
   });
 }
 

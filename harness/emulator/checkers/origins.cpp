@@ -30,6 +30,12 @@ Origin Origins::unwritten(InstructionId instruction, const Buffer& buffer) {
                 true);
 }
 
+std::optional<InstructionId> Origins::unset_variable(Origin origin) const {
+  const std::size_t index = origin >> kOffsetBits;
+  if (index == 0 || index >= entries_.size() || entries_[index].is_buffer) return std::nullopt;
+  return entries_[index].instruction;
+}
+
 void Origins::explain(Origin origin, const Modules& modules, Finding& finding) const {
   const std::size_t index = origin >> kOffsetBits;
   if (index == 0 || index >= entries_.size()) return;

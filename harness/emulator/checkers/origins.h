@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -19,6 +20,9 @@ class Origins {
   Origin of(InstructionId instruction, std::string_view description, std::string_view advice);
   // Bytes of a buffer that nothing has written, read by an instruction. Add their offset to it.
   Origin unwritten(InstructionId instruction, const Buffer& buffer);
+
+  // Where a value was made, unless it was read from a buffer.
+  std::optional<InstructionId> unset_variable(Origin origin) const;
 
   // Adds where the value came from, and what to do about it.
   void explain(Origin origin, const Modules& modules, Finding& finding) const;

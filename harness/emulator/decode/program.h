@@ -72,7 +72,7 @@ struct Refusal {
 // A kernel with everything that it can call. Each routine's code is laid out so that running the
 // lanes with the lowest position first brings lanes together again as early as can be.
 struct Program {
-  std::string name;
+  std::string name, symbol;             // as the source has it, and mangled
   InstructionId first_instruction = 0;  // of the kernel
   std::vector<Op> ops;
   std::vector<Step> steps;        // one for each op; it stops unless the op is unguarded arithmetic

@@ -139,6 +139,7 @@ bool ProgramBuilder::is_in_toolkit(const ptx::Instruction& instruction) {
 Program ProgramBuilder::finish() {
   const ptx::Function& kernel = module.functions[program.routines.front().function];
   program.name = ptx::source_name(kernel.name);
+  program.symbol = kernel.name;
   program.first_instruction = first_instruction + kernel.begin;
   program.uses_clusters = kernel.uses_clusters;
   program.shared_bytes = static_cast<u32>(round_up(program.shared_bytes, 16));

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "harness/emulator/checkers/tile_padding.h"
 #include "harness/emulator/memory/targets.h"
 #include "harness/emulator/run/grid.h"
 
@@ -121,7 +122,11 @@ void read_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned siz
   packet.tainted &= ~lane_bit(lane);
   // Backwards, so that a word's origin is that of its first undefined byte.
   for (unsigned i = size; i-- > 0;) {
-    const Region::Byte byte = region.inspect(offset + i, machine.settings.poison);
+    Region::Byte byte = region.inspect(offset + i, machine.settings.poison);
+    if (byte.undefined != 0 && region.buffer.space == ptx::Space::shared &&
+        is_tile_padding(warp, byte)) {
+      byte.undefined = 0;
+    }
     packet.bytes[lane * size + i] = byte.value;
     packet.undefined[lane * size + i] = byte.undefined;
     if (byte.undefined == 0) continue;

@@ -64,7 +64,7 @@ void Grid::fail(Finding finding) {
 void Grid::run() {
   announce(&Observer::launch_began,
            LaunchEvent{program.name, launch.grid, launch.block, lockstep, sampling, shared_arrays_,
-                       program.shared_bytes + launch.dynamic_shared_bytes});
+                       program.shared_bytes + launch.dynamic_shared_bytes, program.symbol});
   try {
     schedule();
   } catch (...) {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "harness/observers/conflicts.h"
+
+namespace assay::observers {
+
+// What the in-place algorithms of CUB and Thrust may do beyond PTX's rules. Only accesses with no
+// line in a user's file qualify, and only in an order that is safe, so ranges that the user lets
+// overlap are still a finding.
+class InPlaceRules {
+ public:
+  void attach(const emulator::Sites& sites) { sites_ = &sites; }
+  void begin_launch(const emulator::LaunchEvent& launch);
+  // In the order in which accesses number the blocks.
+  void begin_block(std::uint64_t index) { blocks_.push_back({index}); }
+  void note_flag_read(std::uint32_t block) { blocks_[block].has_looked_back = true; }
+
+  // A tile may be overwritten once its load is over. In one block, `is_ordered` says so. A later
+  // block knows from its look-back, though the flags are relaxed.
+  bool allows_overwrite(const Conflict& conflict, bool is_ordered);
+
+  // A tile of `unique` loads the last item of the tile before it, which that one may be storing.
+  // It then stores the same value: these are the lanes of a store that do.
+  emulator::LaneMask unchanging_lanes(const emulator::MemoryEvent& store);
+
+ private:
+  struct Block {
+    std::uint64_t index = 0;
+    bool has_looked_back = false;
+  };
+
+  bool is_toolkits(emulator::InstructionId instruction);
+
+  const emulator::Sites* sites_ = nullptr;
+  bool is_unique_ = false;
+  std::vector<Block> blocks_;
+  std::unordered_map<emulator::InstructionId, bool> is_toolkits_;
+};
+
+}  // namespace assay::observers
