@@ -208,6 +208,10 @@ void read_command_line_option(FileOptions& options, const FileOption& option,
 FileOptions read_comment_options(const fs::path& file, std::string_view source) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
+  if (source.starts_with("\xff\xfe") || source.starts_with("\xfe\xff")) {
+    throw UsageError(
+        fmt::format("{} is UTF-16, which nvcc cannot read: save it as UTF-8", file.string()));
+  }
   FileOptions options;
   int number = 0;
   for (const std::string_view line : split(source, '\n')) {
