@@ -7,7 +7,6 @@
 #include "harness/bench/kernels.h"
 #include "harness/bench/references.h"
 #include "harness/engine/cells.h"
-#include "harness/engine/plan.h"
 #include "harness/model/files.h"
 
 namespace assay::bench {
@@ -121,11 +120,10 @@ class Bench {
 Benchmark run(CheckSettings settings, const ProgressListener& progress) {
   Workshop workshop(settings);
   settings.options.capabilities = {capability_to_time(settings, workshop)};
-  Benchmark benchmark{check(settings, progress)};
+  std::vector<Variant> variants;
+  Benchmark benchmark{check(settings, workshop, variants, progress)};
   if (benchmark.check.results.empty()) return benchmark;
 
-  Report already_said;
-  const std::vector<Variant> variants = choose_variants(settings, workshop, already_said);
   Bench bench(settings, workshop, benchmark);
   for (std::size_t index = 0; index < variants.size(); ++index) {
     progress(index, variants.size(), "timing " + variants[index].name);

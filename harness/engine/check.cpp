@@ -214,10 +214,16 @@ class Check {
 
 Report check(const CheckSettings& settings, const ProgressListener& progress,
              const CheckHooks& hooks) {
-  Report report{.depth = std::string(name_of(settings.depth)), .shard = settings.shard};
   Workshop workshop(settings);
+  std::vector<Variant> variants;
+  return check(settings, workshop, variants, progress, hooks);
+}
+
+Report check(const CheckSettings& settings, Workshop& workshop, std::vector<Variant>& variants,
+             const ProgressListener& progress, const CheckHooks& hooks) {
+  Report report{.depth = std::string(name_of(settings.depth)), .shard = settings.shard};
   try {
-    const std::vector<Variant> variants = choose_variants(settings, workshop, report);
+    variants = choose_variants(settings, workshop, report);
     report.plan = digest_of_plan(settings, variants);
     Check(settings, workshop, variants, progress, hooks).run(report);
   } catch (const CannotRun& error) {

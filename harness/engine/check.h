@@ -7,6 +7,7 @@
 #include "harness/engine/executor.h"
 #include "harness/engine/settings.h"
 #include "harness/engine/variants.h"
+#include "harness/engine/workshop.h"
 
 namespace assay {
 
@@ -34,5 +35,8 @@ struct CheckHooks {
 // The main job: every variant, on every capability and backend. Throws UsageError.
 Report check(const CheckSettings& settings, const ProgressListener& progress,
              const CheckHooks& hooks = {});
+// The same, for a command that goes on to use the workshop, and the variants that were checked.
+Report check(const CheckSettings& settings, Workshop& workshop, std::vector<Variant>& variants,
+             const ProgressListener& progress, const CheckHooks& hooks = {});
 
 }  // namespace assay

@@ -2,18 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace assay {
 
 std::string fault_name(const Finding& finding) {
   return fmt::format("{} {}:{} {}", name_of(finding.kind), finding.file, finding.line,
                      finding.topic);
-}
-
-bool has_error(const std::vector<Finding>& findings) {
-  return std::any_of(findings.begin(), findings.end(),
-                     [](const Finding& finding) { return finding.severity == Severity::error; });
 }
 
 void accept(const std::set<Kind>& accepted, std::vector<Finding>& findings) {

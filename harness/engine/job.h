@@ -42,7 +42,6 @@ struct JobResult {
 // Equal for findings that fold into one.
 std::string fault_name(const Finding& finding);
 
-bool has_error(const std::vector<Finding>& findings);
 void accept(const std::set<Kind>& accepted, std::vector<Finding>& findings);
 
 // Once something has gone wrong, runtime errors that the host code took notice of, and undefined

@@ -47,8 +47,8 @@ void FindingLog::add(Finding finding) {
   findings_.push_back(std::move(finding));
 }
 
-bool FindingLog::has_error() const {
-  return std::any_of(findings_.begin(), findings_.end(),
+bool has_error(const std::vector<Finding>& findings) {
+  return std::any_of(findings.begin(), findings.end(),
                      [](const Finding& finding) { return finding.severity == Severity::error; });
 }
 

@@ -68,11 +68,13 @@ struct Finding {
   Picture picture;
 };
 
+bool has_error(const std::vector<Finding>& findings);
+
 // Collects findings, folding repeats into the first with a count.
 class FindingLog {
  public:
   void add(Finding finding);
-  bool has_error() const;
+  bool has_error() const { return assay::has_error(findings_); }
   const std::vector<Finding>& findings() const { return findings_; }
   std::vector<Finding> take();
 
