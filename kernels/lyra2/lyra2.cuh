@@ -50,14 +50,18 @@ __device__ Sponge<Layout> absorb_input(const typename Layout::Item& input) {
 __device__ inline unsigned revisited_row(unsigned row) { return row < 4 ? row - 2 : (8 - row) % 4; }
 
 template <class Coin, class Layout, class Matrix>
-__device__ __forceinline__ void set_up(Sponge<Layout>& sponge, Matrix& matrix) {
-  static_assert(Coin::kRows <= 8, "see revisited_row");
-  constexpr int kLast = Coin::kColumns - 1;
+__device__ __forceinline__ void set_up_first_row(Sponge<Layout>& sponge, Matrix& matrix) {
 #pragma unroll Matrix::kUnroll
-  for (int column = 0; column <= kLast; ++column) {
-    matrix.store(0, kLast - column, sponge.rate());
+  for (int column = Coin::kColumns - 1; column >= 0; --column) {
+    matrix.store(0, column, sponge.rate());
     Layout::round(sponge.state);
   }
+}
+
+template <class Coin, class Layout, class Matrix>
+__device__ __forceinline__ void set_up_other_rows(Sponge<Layout>& sponge, Matrix& matrix) {
+  static_assert(Coin::kRows <= 8, "see revisited_row");
+  constexpr int kLast = Coin::kColumns - 1;
 #pragma unroll Matrix::kUnroll
   for (int column = 0; column <= kLast; ++column) {
     const auto above = matrix.load(0, column);
@@ -123,7 +127,8 @@ __device__ __forceinline__ void hash_item(uint8_t* out, const uint8_t* in, size_
   if ((thread_index() - lane_index()) / Layout::kLanes >= count) return;
   const size_t item = thread_index() / Layout::kLanes;
   auto sponge = absorb_input<Coin, Layout>(Layout::read(in + min(item, count - 1) * kItemBytes));
-  set_up<Coin>(sponge, matrix);
+  set_up_first_row<Coin>(sponge, matrix);
+  set_up_other_rows<Coin>(sponge, matrix);
   wander<Coin>(sponge, matrix);
   sponge.permute();
   if (item < count) {

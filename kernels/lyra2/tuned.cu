@@ -1,28 +1,40 @@
-// Lyra2REv2, tuned for the H100. One thread a hash needs no exchanges, but then one warp's matrices
-// fill a block's shared memory. Over half of the rounds use no matrix, so a block's warps take
-// turns: while one has the matrices, another finishes its last hashes and starts its next.
+// Lyra2REv2, tuned for the H100. One thread a hash needs no exchanges, but then shared memory holds
+// the matrices of only four warps. Over half of the rounds need no matrix, so two warps share each
+// in turns, and keep their scheduler busy between them.
 #include "lyra2.cuh"
 
 using namespace kernels;
 using namespace kernels::lyra2;
 
-constexpr int kWarps = 2;
+constexpr int kWarpsPerMatrix = 2;
 constexpr int kTurnsPerBlock = 48;
+// With a matrix for each scheduler in one block, the warps that share one also share a scheduler.
+constexpr int kSchedulers = 4;
+
+constexpr int kColumns = REv2::kColumns;
+constexpr int kLastRow = REv2::kRows - 1;
 
 using Layout = OneThread;
+using Cell = Layout::Cell;
+using Row = Longs<kColumns * Cell::kSize>;
 
 // A lane's words lie in its own banks, whichever row it chose.
-struct SharedMatrix {
-  static constexpr int kUnroll = 1;
-  static constexpr int kPairs = Layout::Cell::kSize / 2;
+constexpr int kPairs = Cell::kSize / 2;
+using WarpsWords = ulonglong2[REv2::kRows][kColumns][kPairs][kWarpSize];
 
-  __device__ static ulonglong2& pair(unsigned row, int column, int index) {
-    __shared__ ulonglong2 pairs[REv2::kRows][REv2::kColumns][kPairs][kWarpSize];
-    return pairs[row][column][index][lane_index()];
+template <int Matrices>
+struct SharedMatrix {
+  static constexpr int kUnroll = 2;
+
+  __device__ static unsigned index() { return warp_in_block() % Matrices; }
+
+  __device__ static ulonglong2& pair(unsigned row, int column, int place) {
+    extern __shared__ WarpsWords matrices[];
+    return matrices[index()][row][column][place][lane_index()];
   }
 
-  __device__ static Layout::Cell load(unsigned row, int column) {
-    Layout::Cell cell;
+  __device__ static Cell load(unsigned row, int column) {
+    Cell cell;
 #pragma unroll
     for (int i = 0; i < kPairs; ++i) {
       const ulonglong2 words = pair(row, column, i);
@@ -31,42 +43,109 @@ struct SharedMatrix {
     return cell;
   }
 
-  __device__ static void store(unsigned row, int column, const Layout::Cell& cell) {
+  __device__ static void store(unsigned row, int column, const Cell& cell) {
 #pragma unroll
     for (int i = 0; i < kPairs; ++i) pair(row, column, i) = {cell[2 * i], cell[2 * i + 1]};
   }
+
+  __device__ static unsigned barrier_of(unsigned turn) {
+    return index() * kWarpsPerMatrix + turn % kWarpsPerMatrix;
+  }
+
+  __device__ static void wait_for(unsigned turn) {
+    asm volatile("bar.sync %0, %1;" ::"r"(barrier_of(turn)), "n"(2 * kWarpSize) : "memory");
+  }
+
+  __device__ static void hand_over_to(unsigned turn) {
+    asm volatile("bar.arrive %0, %1;" ::"r"(barrier_of(turn)), "n"(2 * kWarpSize) : "memory");
+  }
 };
 
-__global__ void __launch_bounds__(kWarps* kWarpSize, 4)
-    hash_in_turns(uint8_t* out, const uint8_t* in, size_t count) {
-  const auto item = [](int turn) {
-    return (block_index() * kTurnsPerBlock + turn) * kWarpSize + lane_index();
-  };
-  const auto is_mine = [&](int turn) {
-    return turn >= 0 && turn < kTurnsPerBlock &&
-           turn % kWarps == static_cast<int>(warp_in_block()) && item(turn) < count;
-  };
-  Sponge<Layout> sponge{};
-  SharedMatrix matrix;
-#pragma unroll 1
-  for (int turn = -1; turn <= kTurnsPerBlock; ++turn) {
-    if (is_mine(turn - 1)) {
-      sponge.permute();
-      Layout::write(out + item(turn - 1) * kItemBytes, sponge.state.slice<4>(0));
-    }
-    if (is_mine(turn + 1)) {
-      sponge = absorb_input<REv2, Layout>(Layout::read(in + item(turn + 1) * kItemBytes));
-    }
-    if (is_mine(turn)) {
-      set_up<REv2>(sponge, matrix);
-      wander<REv2>(sponge, matrix);
-    }
-    __syncthreads();
+// The first row and the last visit are done in registers, to shorten a turn. Their loops stay
+// loops, or the assembler would move the work back into it; so cells pass through as in a queue.
+__device__ __forceinline__ void squeeze_first_row(Sponge<Layout>& sponge, Row& row) {
+#pragma unroll 2
+  for (int column = 0; column < kColumns; ++column) {
+    row = join(sponge.rate(), row.slice<Row::kSize - Cell::kSize>(0));
+    Layout::round(sponge.state);
   }
 }
 
-extern "C" void assay_lyra2_rev2(uint8_t* out, const uint8_t* in, size_t count) {
-  hash_in_turns<<<grid_for(count, kTurnsPerBlock * kWarpSize), kWarps * kWarpSize>>>(out, in,
-                                                                                     count);
+// Of what this visit would store, only the chosen row's first cell is ever read.
+__device__ __forceinline__ void visit_last(Sponge<Layout>& sponge, Row& sums, Cell& first_cell,
+                                           bool chose_last_row) {
+#pragma unroll 2
+  for (int column = 0; column < kColumns; ++column) {
+    const Cell rate = sponge.duplex(sums.slice<Cell::kSize>(0));
+    sums.set_slice(0, sums.slice<Row::kSize - Cell::kSize>(Cell::kSize));
+    if (column > 0) continue;
+    first_cell ^= Layout::rotated(rate);
+    if (chose_last_row) first_cell ^= rate;
+  }
+  sponge.absorb(first_cell);
+}
+
+template <int Matrices>
+__global__ void __launch_bounds__(Matrices* kWarpsPerMatrix* kWarpSize, kSchedulers / Matrices)
+    hash_in_turns(uint8_t* out, const uint8_t* in, size_t count) {
+  SharedMatrix<Matrices> matrix;
+  const auto first_item = [&](unsigned turn) {
+    return ((block_index() * kTurnsPerBlock + turn) * Matrices + matrix.index()) * kWarpSize;
+  };
+  const auto exists = [&](unsigned turn) {
+    return turn < kTurnsPerBlock && first_item(turn) < count;
+  };
+#pragma unroll 1
+  for (unsigned turn = warp_in_block() / Matrices; exists(turn); turn += kWarpsPerMatrix) {
+    const size_t item = first_item(turn) + lane_index();
+    auto sponge = absorb_input<REv2, Layout>(Layout::read(in + min(item, count - 1) * kItemBytes));
+    const auto chosen_row = [&] { return low_half(sponge.state[0]) % REv2::kRows; };
+    Row row{};
+    squeeze_first_row(sponge, row);
+
+    if (turn > 0) matrix.wait_for(turn);
+#pragma unroll
+    for (int column = 0; column < kColumns; ++column) {
+      matrix.store(0, column, row.slice<Cell::kSize>(column * Cell::kSize));
+    }
+    set_up_other_rows<REv2>(sponge, matrix);
+#pragma unroll 1
+    for (unsigned visited = 0; visited < kLastRow; ++visited) {
+      visit<REv2>(sponge, matrix, (visited - 1) % REv2::kRows, visited, chosen_row(), false);
+    }
+    const unsigned other = chosen_row();
+    Cell first_cell = matrix.load(other, 0);
+#pragma unroll
+    for (int column = 0; column < kColumns; ++column) {
+      row.set_slice(column * Cell::kSize,
+                    matrix.load(kLastRow - 1, column) + matrix.load(other, column));
+    }
+    if (exists(turn + 1)) matrix.hand_over_to(turn + 1);
+
+    visit_last(sponge, row, first_cell, other == kLastRow);
+    sponge.permute();
+    if (item < count) Layout::write(out + item * kItemBytes, sponge.state.slice<4>(0));
+  }
+}
+
+template <int Matrices>
+void launch(uint8_t* out, const uint8_t* in, size_t count) {
+  hash_in_turns<Matrices>
+      <<<grid_for(count, kTurnsPerBlock * Matrices * kWarpSize),
+         Matrices * kWarpsPerMatrix * kWarpSize, Matrices * sizeof(WarpsWords)>>>(out, in, count);
   check_launch();
+}
+
+extern "C" void assay_lyra2_rev2(uint8_t* out, const uint8_t* in, size_t count) {
+  constexpr int kBytes = kSchedulers * sizeof(WarpsWords);
+  int device = 0;
+  int most_bytes = 0;
+  check(cudaGetDevice(&device), "asking for the device");
+  check(cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+        "asking for the device's shared memory");
+  if (most_bytes < kBytes) return launch<1>(out, in, count);
+  check(cudaFuncSetAttribute(hash_in_turns<kSchedulers>,
+                             cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes),
+        "asking for shared memory");
+  launch<kSchedulers>(out, in, count);
 }
