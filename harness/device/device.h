@@ -126,6 +126,10 @@ class Device {
   // Poisoned, undefined and aligned to 256 bytes; 0 if memory has run out. The host cannot
   // dereference the address. Findings call the buffer `name`.
   virtual Address allocate(std::uint64_t size, const std::string& name) = 0;
+  // The same for a buffer that an entry point is given. Its poison may be queued on stream 0.
+  virtual Address allocate_argument(std::uint64_t size, const std::string& name) {
+    return allocate(size, name);
+  }
   virtual void release(Address address) = 0;
   // Lets kernels use host memory, at its host address.
   virtual void map_host(void* memory, std::uint64_t size, const std::string& name) = 0;

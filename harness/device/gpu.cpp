@@ -125,7 +125,11 @@ class Gpu final : public Device {
   }
 
   Address allocate(std::uint64_t size, const std::string& name) override {
-    return memory_.allocate(size, name, poison_);
+    return memory_.allocate(size, name, poison_, GpuMemory::Owner::host_code);
+  }
+
+  Address allocate_argument(std::uint64_t size, const std::string& name) override {
+    return memory_.allocate(size, name, poison_, GpuMemory::Owner::caller);
   }
 
   void release(Address address) override {
@@ -165,6 +169,7 @@ class Gpu final : public Device {
 
   Footprint launch(const Launch& launch) override {
     Kernel& kernel = kernels_.at(launch.kernel);
+    memory_.unmap_spares();
     errors_.note_launch(kernel.name);
     if (launch.dynamic_shared_bytes > kernel.dynamic_shared_limit) {
       check(ASSAY_DRIVER(cuFuncSetAttribute)(kernel.function,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace assay {
 namespace {
@@ -12,10 +13,7 @@ constexpr std::uint64_t kGuardBytes = 16384;
 constexpr std::uint64_t kAlignment = 512;
 // An isolated block takes at least a granule of 2 MiB, which many small ones cannot afford.
 constexpr std::size_t kMostSmallIsolated = 128;
-
-std::uint64_t round_up(std::uint64_t size, std::uint64_t unit) {
-  return (size + unit - 1) / unit * unit;
-}
+constexpr std::uint64_t kLargestSpare = 32 << 20;
 
 }  // namespace
 
@@ -29,6 +27,16 @@ GpuMemory::GpuMemory(CUdevice device, const GpuErrors& errors, FindingLog& log)
           &granule_, &properties_, CU_MEM_ALLOC_GRANULARITY_MINIMUM) != CUDA_SUCCESS) {
     granule_ = 0;
   }
+}
+
+std::optional<AddressRange> GpuMemory::take_spare(std::uint64_t size) {
+  const auto found = std::find_if(spares_.begin(), spares_.end(), [&](AddressRange spare) {
+    return spare.end - spare.begin == round_up(size, granule_);
+  });
+  if (found == spares_.end()) return std::nullopt;
+  const AddressRange spare = *found;
+  spares_.erase(found);
+  return spare;
 }
 
 std::optional<AddressRange> GpuMemory::map_isolated(std::uint64_t size) {
@@ -55,11 +63,24 @@ std::optional<AddressRange> GpuMemory::map_plain(std::uint64_t size) {
   return AddressRange{begin, begin + size};
 }
 
-Address GpuMemory::allocate(std::uint64_t size, const std::string& name, std::uint8_t poison) {
+void GpuMemory::unmap_isolated(AddressRange backed) {
+  const auto [begin, end] = backed;
+  errors_.check(ASSAY_DRIVER(cuMemUnmap)(begin, end - begin));
+  errors_.check(ASSAY_DRIVER(cuMemAddressFree)(begin - granule_, end - begin + 2 * granule_));
+}
+
+void GpuMemory::unmap_spares() {
+  for (const AddressRange spare : std::exchange(spares_, {})) unmap_isolated(spare);
+}
+
+Address GpuMemory::allocate(std::uint64_t size, const std::string& name, std::uint8_t poison,
+                            Owner owner) {
   if (size > std::uint64_t{1} << 48) return 0;
   const std::uint64_t padded = round_up(size, kAlignment) + 2 * kGuardBytes;
   const bool isolated = granule_ != 0 && (size >= granule_ || blocks_.size() < kMostSmallIsolated);
-  const std::optional<AddressRange> backed = isolated ? map_isolated(padded) : map_plain(padded);
+  std::optional<AddressRange> backed;
+  if (isolated && owner == Owner::caller) backed = take_spare(padded);
+  if (!backed) backed = isolated ? map_isolated(padded) : map_plain(padded);
   if (!backed) return 0;
 
   // Guards differ between blocks, or copying past the ends of two would leave no trace.
@@ -67,11 +88,13 @@ Address GpuMemory::allocate(std::uint64_t size, const std::string& name, std::ui
   while (next_guard_ == poison || next_guard_ == 0 || next_guard_ == 0xff);
   const Address address = backed->end - padded + kGuardBytes;
   const auto set = ASSAY_DRIVER(cuMemsetD8Async);
-  errors_.check(set(address - kGuardBytes, next_guard_, kGuardBytes, stream_));
-  if (size != 0) errors_.check(set(address, poison, size, stream_));
-  errors_.check(set(address + size, next_guard_, backed->end - address - size, stream_));
-  errors_.check(ASSAY_DRIVER(cuStreamSynchronize)(stream_));
-  blocks_[address] = {*backed, isolated, size, next_guard_, name};
+  // Host code may use the memory at once, in any stream.
+  CUstream stream = owner == Owner::caller ? nullptr : stream_;
+  errors_.check(set(address - kGuardBytes, next_guard_, kGuardBytes, stream));
+  if (size != 0) errors_.check(set(address, poison, size, stream));
+  errors_.check(set(address + size, next_guard_, backed->end - address - size, stream));
+  if (owner == Owner::host_code) errors_.check(ASSAY_DRIVER(cuStreamSynchronize)(stream));
+  blocks_[address] = {*backed, isolated, owner, size, next_guard_, name};
   return address;
 }
 
@@ -81,8 +104,9 @@ void GpuMemory::release(Address address) {
   blocks_.erase(address);
   const auto [begin, end] = block.backed;
   if (!block.isolated) return errors_.check(ASSAY_DRIVER(cuMemFree)(begin));
-  errors_.check(ASSAY_DRIVER(cuMemUnmap)(begin, end - begin));
-  errors_.check(ASSAY_DRIVER(cuMemAddressFree)(begin - granule_, end - begin + 2 * granule_));
+  if (block.owner == Owner::caller && end - begin <= kLargestSpare)
+    return spares_.push_back(block.backed);
+  unmap_isolated(block.backed);
 }
 
 void GpuMemory::check_guards() {

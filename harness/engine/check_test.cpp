@@ -78,6 +78,17 @@ TEST_P(OnBackend, HostCodeSeesTheCapabilityUnderTest) {
               AllOf(FailsWith(Kind::unwritten_output, "52"), HasVerdictAt(Verdict::pass, "50,53")));
 }
 
+TEST_P(OnBackend, AChangeAtTheFarEndOfALargeInputIsFound) {
+  folder.write("k.cu", R"(// assay: --only batch=1 --only length=2200000
+    extern "C" void assay_exclusive_scan(unsigned* out, unsigned* in, size_t, size_t length) {
+      cudaMemset(out, 0, 4 * length);
+      cudaMemset(in + length - 1, 0x33, 4);
+    })");
+  EXPECT_THAT(folder.check({"k.cu", "--depth", "quick", "--cc", "75", "--backend", GetParam(),
+                            "--no-shrink", "--fail-fast"}),
+              AllOf(FailsWith(Kind::input_modified), Exits(1, "in+8799996 was")));
+}
+
 TEST_P(OnBackend, EachWayForACallToGoWrongHasItsKind) {
   const std::string faults = R"(#include <stdlib.h>
     #include <string.h>
@@ -185,6 +196,8 @@ TEST(Check, BadInputGetsOneClearMessage) {
   folder.write("option.cu", "\n// assay: --nvcc evil\n");
   folder.write("size.cu", scan_with("// assay: --only lenght=4"));
   folder.write("empty/readme.txt", "");
+  folder.write("wide.cu", std::string("\xff\xfe/\0/\0", 6));
+  EXPECT_THAT(folder.check({"wide.cu"}), Exits(2, "wide.cu is UTF-16"));
   EXPECT_THAT(folder.check({"missing.cu"}), Exits(2, "missing.cu"));
   EXPECT_THAT(folder.check({"typo.cu"}), Exits(2, "nearest valid name is assay_blake2"));
   EXPECT_THAT(folder.check({"none.cu"}), Exits(2, "nearest valid name is assay_neoscrypt"));

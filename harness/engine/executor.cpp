@@ -32,6 +32,20 @@ void Executor::keep_for_later(SharedGpu& gpu, std::unique_ptr<Worker> worker) {
   if (!worker->has_ended()) gpu.idle.push_back(std::move(worker));
 }
 
+// Computed beforehand, so that no turn on a GPU is spent on them.
+std::vector<std::shared_ptr<const Expected>> Executor::costly_answers(const Job& job) {
+  const Contract& contract = *job.contract;
+  std::vector<std::shared_ptr<const Expected>> answers(job.cases.size());
+  // A user's reference may fail, and the run must then still judge the cases before that one.
+  if (contract.batch_reference || !contract.reference) return answers;
+  parallel_for(job.cases.size(), cores_.count(), [&](std::size_t index) {
+    const Case& test_case = job.cases[index];
+    if (test_case.sample_blocks || !is_costly(contract, test_case)) return;
+    answers[index] = expected_.get(contract, test_case, job.search, cores_.count());
+  });
+  return answers;
+}
+
 JobResult Executor::execute(const Job& job) {
   std::unique_ptr<Worker> worker;
   if (job.assignment.backend == Backend::emulator) {
@@ -39,12 +53,7 @@ JobResult Executor::execute(const Job& job) {
     return run_job(job, worker, expected_, 1);
   }
   SharedGpu& gpu = gpus_.at(job.assignment.gpu);
-  // A search's answers are slow to compute and small to keep, so no turn is spent on them.
-  for (const Case& test_case : job.cases) {
-    const bool is_search = job.contract->comparison == Comparison::winner_set;
-    if (is_search && !test_case.sample_blocks)
-      expected_.get(*job.contract, test_case, job.search, cores_.count());
-  }
+  const auto answers = costly_answers(job);
   const Slots::Held turn(*gpu.turns);
   worker = take_idle(gpu);
   JobResult result = run_job(job, worker, expected_, cores_.count());

@@ -34,6 +34,7 @@ class Executor {
     std::vector<std::unique_ptr<Worker>> idle;  // with the GPU open, which takes a while
   };
 
+  std::vector<std::shared_ptr<const Expected>> costly_answers(const Job& job);
   std::unique_ptr<Worker> take_idle(SharedGpu& gpu);
   void keep_for_later(SharedGpu& gpu, std::unique_ptr<Worker> worker);
 

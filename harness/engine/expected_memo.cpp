@@ -1,6 +1,7 @@
 #include "harness/engine/expected_memo.h"
 
 #include "harness/compile/digest.h"
+#include "harness/contracts/items.h"
 #include "harness/model/archive.h"
 
 namespace assay {
@@ -8,6 +9,13 @@ namespace assay {
 ASSAY_MEMBERS(Case, purpose, sizes, seed, fill, pool, inputs, expected, sample_blocks,
               item_purposes)
 ASSAY_MEMBERS(SearchRules, target_bits, max_results)
+
+bool is_costly(const Contract& contract, const Case& test_case) {
+  constexpr double kCostlyPerByte = 100;
+  return contract.comparison == Comparison::winner_set ||
+         contract.cost(test_case.sizes) >
+             kCostlyPerByte * item_footprint(contract, test_case.sizes);
+}
 
 std::string digest_of_case(const Case& test_case) {
   Case unnamed = test_case;
@@ -33,9 +41,10 @@ std::shared_ptr<const Expected> ExpectedMemo::get(const Contract& contract, cons
   std::uint64_t bytes = 0;
   for (const Bytes& output : expected->outputs) bytes += output.size();
   table.lock();
-  if (bytes <= kLargestKept && kept_bytes_ + bytes <= kMostKept) {
+  std::uint64_t& kept_bytes = is_costly(contract, test_case) ? costly_bytes_ : cheap_bytes_;
+  if (bytes <= kLargestKept && kept_bytes + bytes <= kMostKept) {
     entry.kept = expected;
-    kept_bytes_ += bytes;
+    kept_bytes += bytes;
   }
   return expected;
 }

@@ -24,8 +24,12 @@ class ExpectedMemo {
 
   std::mutex mutex_;
   std::map<std::pair<const Contract*, std::string>, Entry> entries_;
-  std::uint64_t kept_bytes_ = 0;
+  // Apart, so that large answers that are cheap to compute never crowd out the costly ones.
+  std::uint64_t cheap_bytes_ = 0, costly_bytes_ = 0;
 };
+
+// Whether the answer is slow to compute for its size.
+bool is_costly(const Contract& contract, const Case& test_case);
 
 // Equal for cases that make the same call and expect the same.
 std::string digest_of_case(const Case& test_case);

@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "harness/model/bytes.h"
+
 // Lists a struct's members for Archive. Leaving one out is a compile error.
 #define ASSAY_MEMBERS(Type, ...)     \
   inline auto members(Type& whole) { \
@@ -59,6 +61,9 @@ class Archive {
   template <class Sequence>
   void move_sequence(Sequence& items) {
     const std::uint64_t count = move_count(items.size());
+    if constexpr (std::is_same_v<Sequence, Bytes>) {
+      if (reading_) items = large_bytes(count);
+    }
     if (reading_) items.resize(count);
     if constexpr (std::is_arithmetic_v<typename Sequence::value_type>) {
       if (count != 0) mover_(items.data(), count * sizeof items[0]);

@@ -1,6 +1,7 @@
 #include "harness/model/bytes.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include "harness/model/error.h"
 
@@ -16,6 +17,19 @@ int hex_digit_at(std::string_view hex, std::size_t position) {
 }
 
 }  // namespace
+
+Bytes large_bytes(std::size_t count) {
+  constexpr std::size_t kHugePage = 2 << 20;
+  Bytes bytes;
+  bytes.reserve(count);
+  if (count >= 2 * kHugePage) {
+    const auto start = reinterpret_cast<std::uintptr_t>(bytes.data());
+    const std::size_t skipped = round_up(start, kHugePage) - start;
+    madvise(bytes.data() + skipped, (count - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+  bytes.resize(count);
+  return bytes;
+}
 
 std::string to_hex(ByteView bytes) {
   constexpr std::string_view digits = "0123456789abcdef";

@@ -27,14 +27,18 @@ class Random {
   constexpr std::uint64_t below(std::uint64_t bound) { return next() % bound; }
 
   constexpr void fill(std::span<std::uint8_t> bytes) {
-    std::uint64_t word = 0;
-    for (std::size_t i = 0; i < bytes.size(); ++i, word >>= 8) {
-      if (i % 8 == 0) word = next();
-      bytes[i] = static_cast<std::uint8_t>(word);
-    }
+    // Whole words apart, so that the compiler stores each at once.
+    for (; bytes.size() >= 8; bytes = bytes.subspan(8)) spell(next(), bytes.first<8>());
+    if (!bytes.empty()) spell(next(), bytes);
   }
 
  private:
+  template <std::size_t Size>
+  static constexpr void spell(std::uint64_t word, std::span<std::uint8_t, Size> bytes) {
+    for (std::size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = static_cast<std::uint8_t>(word >> 8 * i);
+  }
+
   std::uint64_t state_;
 };
 

@@ -11,10 +11,6 @@ namespace {
 
 std::string shape_of(Dim3 size) { return fmt::format("{} x {} x {}", size.x, size.y, size.z); }
 
-std::uint64_t in_units(std::uint64_t count, std::uint64_t unit) {
-  return (count + unit - 1) / unit * unit;
-}
-
 }  // namespace
 
 std::uint32_t dynamic_shared_limit(const Kernel& kernel) {
@@ -65,10 +61,10 @@ int resident_blocks(int capability, const Kernel& kernel, std::uint64_t threads,
   if (threads > kernel.info.max_threads || dynamic_shared_bytes > dynamic_shared_limit(kernel))
     return 0;
   const Limits limits = limits_of(capability);
-  const std::uint64_t lanes = in_units(threads, 32);
-  const std::uint64_t registers = lanes * in_units(std::max(kernel.info.registers, 1U), 8);
+  const std::uint64_t lanes = round_up(threads, 32);
+  const std::uint64_t registers = lanes * round_up(std::max(kernel.info.registers, 1U), 8);
   const std::uint64_t shared =
-      in_units(kernel.info.static_shared_bytes + dynamic_shared_bytes, 256) +
+      round_up(kernel.info.static_shared_bytes + dynamic_shared_bytes, 256) +
       (capability >= 80 ? 1024 : 0);
   return static_cast<int>(std::min<std::uint64_t>(
       {limits.blocks_per_multiprocessor, limits.threads_per_multiprocessor / lanes,

@@ -25,9 +25,7 @@ const Allocation* covering(const std::map<Address, Allocation>& allocations, Add
   return found != nullptr && (address < found->end() || address == found->begin) ? found : nullptr;
 }
 
-std::uint64_t whole_pages(std::uint64_t size) {
-  return (size + page_bytes() - 1) / page_bytes() * page_bytes();
-}
+std::uint64_t whole_pages(std::uint64_t size) { return round_up(size, page_bytes()); }
 
 const char* freeing_function(Place place) {
   return place == Place::pinned       ? "cudaFreeHost"
@@ -51,8 +49,9 @@ Address Memory::map_host_pages(const Allocation& wanted) {
 }
 
 Address Memory::allocate(Allocation wanted) {
-  wanted.begin =
-      wanted.is_on_host() ? map_host_pages(wanted) : device_.allocate(wanted.size, wanted.name);
+  wanted.begin = wanted.is_on_host()   ? map_host_pages(wanted)
+                 : wanted.line.empty() ? device_.allocate_argument(wanted.size, wanted.name)
+                                       : device_.allocate(wanted.size, wanted.name);
   if (wanted.begin == 0) {
     throw ApiError{.code = cudaErrorMemoryAllocation,
                    .why = fmt::format("{} bytes are more than is free", wanted.size),

@@ -15,7 +15,9 @@ using runtime::Runtime;
 struct Buffer {
   const CallArgument* argument = nullptr;
   AddressRange range;
-  Bytes given;  // of an input
+  Bytes dealt;  // an input's bytes, if they come from a pool
+
+  ByteView given() const { return dealt.empty() ? argument->data : dealt; }
 
   bool is_output() const { return argument->role == Role::output; }
 };
@@ -57,7 +59,7 @@ class EntryCall {
         check_unchanged(buffer);
       } else if (!call_.sample_blocks) {
         note_undefined(buffer, outcome);
-        outcome.outputs.push_back(contents(buffer));
+        read(outcome.outputs.emplace_back(large_bytes(buffer.argument->value)), buffer.range.begin);
       }
       runtime_.memory.release(buffer.range.begin);
     }
@@ -75,19 +77,17 @@ class EntryCall {
     }
     Buffer& buffer = buffers_.emplace_back(Buffer{&argument, {begin, begin + argument.value}});
     if (!buffer.is_output() && argument.value != 0) {
-      buffer.given = expand(argument, call_.seed);
-      runtime_.device.write(begin, buffer.given, 0);
+      if (argument.data.size() != argument.value) buffer.dealt = expand(argument, call_.seed);
+      runtime_.device.write(begin, buffer.given(), 0);
     }
     runtime_.note_progress();
     return begin;
   }
 
-  Bytes contents(const Buffer& buffer) {
-    Bytes bytes(buffer.argument->value);
-    if (!bytes.empty()) runtime_.device.read(bytes, buffer.range.begin, 0);
+  void read(std::span<std::uint8_t> to, Address from) {
+    if (!to.empty()) runtime_.device.read(to, from, 0);
     runtime_.device.synchronize();
     runtime_.note_progress();
-    return bytes;
   }
 
   std::optional<runtime::Conflict> unfinished_use(const Buffer& buffer) const {
@@ -117,15 +117,26 @@ class EntryCall {
     }
   }
 
+  // In pieces, so that a large input needs no second copy.
   void check_unchanged(const Buffer& input) {
-    const Bytes now = contents(input);
-    if (now == input.given) return;
-    const auto [was, is] = std::mismatch(input.given.begin(), input.given.end(), now.begin());
+    constexpr std::size_t kPieceBytes = 8 << 20;
+    const ByteView given = input.given();
+    Bytes now = large_bytes(std::min(given.size(), kPieceBytes));
+    for (std::size_t offset = 0; offset < given.size(); offset += now.size()) {
+      now.resize(std::min(now.size(), given.size() - offset));
+      read(now, input.range.begin + offset);
+      if (std::equal(now.data(), now.data() + now.size(), &given[offset])) continue;
+      const auto [is, was] = std::mismatch(now.begin(), now.end(), &given[offset]);
+      return report_change(input, was - given.data(), *is);
+    }
+  }
+
+  void report_change(const Buffer& input, std::size_t offset, std::uint8_t value) {
     const std::string& name = input.argument->name;
     runtime_.log.add(
         {.kind = Kind::input_modified,
          .message = fmt::format("the input {0} was changed: {0}+{1} was {2:#04x} and is {3:#04x}",
-                                name, was - input.given.begin(), *was, *is),
+                                name, offset, input.given()[offset], value),
          .advice = "The caller may use its inputs again. Allocate scratch memory instead.",
          .topic = name});
   }

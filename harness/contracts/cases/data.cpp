@@ -59,7 +59,7 @@ Bytes input_bytes(const Contract& contract, const Case& test_case, const Argumen
   }
   // The order of the pool uses the case's seed itself.
   const std::uint64_t stream = derive_seed(~test_case.seed, &input - contract.arguments.data());
-  Bytes bytes(saturating_product(items, size));
+  Bytes bytes = large_bytes(saturating_product(items, size));
   for (std::uint64_t i = 0; i < items && size != 0; ++i) {
     const std::span item = std::span(bytes).subspan(i * size, size);
     Random(derive_seed(stream, first + i)).fill(item);

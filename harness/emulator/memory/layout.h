@@ -36,8 +36,4 @@ constexpr u32 segment_of(u32 address) { return (address >> kSegmentBits) - 1; }
 
 constexpr Address function_address(u32 index) { return kFunctionWindow + 16 * Address{index}; }
 
-constexpr u64 round_up(u64 value, u64 multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
 }  // namespace assay::emulator
