@@ -1,16 +1,13 @@
 #include "harness/emulator/checkers/tile_padding.h"
 
 namespace assay::emulator {
-namespace {
 
 bool is_set_operation(std::string_view symbol) {
   return symbol.find("16__set_operations10SetOpAgent") != std::string_view::npos;
 }
 
-}  // namespace
-
 bool is_tile_padding(const RunningWarp& warp, const Region::Byte& byte) {
-  if (!is_set_operation(warp.program().symbol)) return false;
+  if (!warp.program().is_set_operation) return false;
   if (byte.store == nullptr) return true;
   const Machine& machine = warp.machine();
   const std::optional<InstructionId> source = machine.origins.unset_variable(byte.store->origin);
