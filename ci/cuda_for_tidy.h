@@ -54,6 +54,8 @@ cudaError_t cudaMemcpyToSymbolAsync(const T&, const void*, size_t, size_t, cudaM
 template <class T>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, T*);
 template <class T>
+cudaError_t cudaFuncSetAttribute(T*, cudaFuncAttribute, int);
+template <class T>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int*, T, int, size_t);
 template <class T>
 cudaChannelFormatDesc cudaCreateChannelDesc();
