@@ -148,7 +148,7 @@ class MemoryObserver final : public emulator::Observer {
       if (!cached_loads_.defer(event, access)) check_cached(event, access);
       return;
     }
-    if (access.is_strong() && event.wrote == 0) in_place_.note_flag_read(access.block);
+    if (access.is_strong() && event.wrote == 0) in_place_.note_flag_read(access);
     if (event.wrote != 0) cached_loads_.before_write(*event.buffer, check_cached);
     const AccessCheck check = prepare(event, access, block, global_);
     if (event.wrote != 0) read_only_.check_write(check);

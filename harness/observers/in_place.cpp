@@ -18,6 +18,10 @@ bool InPlaceRules::is_toolkits(emulator::InstructionId instruction) {
   return known->second;
 }
 
+void InPlaceRules::note_flag_read(const Access& read) {
+  if (is_toolkits(read.instruction)) blocks_[read.block].has_looked_back = true;
+}
+
 bool InPlaceRules::allows_overwrite(const Conflict& conflict, bool is_ordered) {
   if (conflict.earlier.kind != emulator::AccessKind::load ||
       (conflict.hazard != Hazard::read_only && conflict.hazard != Hazard::unordered)) {

@@ -17,7 +17,7 @@ class InPlaceRules {
   void begin_launch(const emulator::LaunchEvent& launch);
   // In the order in which accesses number the blocks.
   void begin_block(std::uint64_t index) { blocks_.push_back({index}); }
-  void note_flag_read(std::uint32_t block) { blocks_[block].has_looked_back = true; }
+  void note_flag_read(const Access& read);
 
   // A tile may be overwritten once its load is over. In one block, `is_ordered` says so. A later
   // block knows from its look-back, though the flags are relaxed.

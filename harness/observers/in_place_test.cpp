@@ -17,7 +17,7 @@ std::set<Kind> kinds_in_place(const std::string& code, const std::string& file =
   Checkers checkers;
   emulator::TestDevice device(
       emulator::kernel_with("setp.lt.u32 %p1, %i, 64;\n.loc 1 10 1\n" + code,
-                            ".file 1 \"" + file + "\"\n", kernel),
+                            ".file 1 \"" + file + "\"\n.file 2 \"" + kUsersFile + "\"\n", kernel),
       90, checkers.observers());
   const std::vector<std::uint32_t> zeros(128);
   EXPECT_TRUE(device.launch({.grid = {2}, .block = {64}, .kernel = kernel},
@@ -48,9 +48,12 @@ TEST(InPlace, ABlockThatDoesNotLookBackMayNot) {
   const std::string delay =
       "mov.u32 %r3, 0; SPIN: add.u32 %r3, %r3, 1;"
       "setp.lt.u32 %p2, %r3, 100000; @%p2 bra SPIN;";
-  EXPECT_EQ(kinds_in_place("@%p1 ld.global.u32 %r1, [%slot]; @%p1 ret;" + delay +
-                           "st.global.u32 [%slot+-256], 7;"),
-            std::set{Kind::race});
+  const std::string load = "@%p1 ld.global.u32 %r1, [%slot]; @%p1 ret;";
+  const std::string store = "st.global.u32 [%slot+-256], 7;";
+  EXPECT_EQ(kinds_in_place(load + delay + store), std::set{Kind::race});
+  const std::string functor = "\n.loc 2 5 1\nld.volatile.global.u32 %r2, [%b];\n.loc 1 10 1\n";
+  EXPECT_EQ(kinds_in_place(load + delay + functor + store), std::set{Kind::race})
+      << "a user's volatile load is no look-back";
 }
 
 TEST(InPlace, ABlockMayOverwriteItsOwnTileOnlyAfterABarrier) {
