@@ -24,6 +24,7 @@ const InstructionSet& instruction_set() {
     add_float_comparison_family(set);
     add_float_conversion_family(set);
     add_video_family(set);
+    add_dot_product_family(set);
     add_warp_reduction_family(set);
     add_texture_family(set);
     add_async_copy_family(set);

@@ -19,6 +19,7 @@ void add_float_family(InstructionSet& set);
 void add_float_comparison_family(InstructionSet& set);
 void add_float_conversion_family(InstructionSet& set);
 void add_video_family(InstructionSet& set);
+void add_dot_product_family(InstructionSet& set);
 void add_warp_reduction_family(InstructionSet& set);
 void add_texture_family(InstructionSet& set);
 void add_async_copy_family(InstructionSet& set);

@@ -215,26 +215,6 @@ bool decode_video(Decoder& d) {
                                     : decode_scalar_video(d, Operation);
 }
 
-// dp4a and dp2a. The parts of b are bytes, from `b_part` on.
-u64 dot_product(u64 a, u64 b, u64 c, Video how) {
-  const unsigned bits = how.four ? 8 : 16;
-  for (unsigned i = 0; i < 32 / bits; ++i) {
-    c += Part{i * bits, bits}.of(a, how.a_signed) * kParts[how.b_part + i].of(b, how.b_signed);
-  }
-  return c;
-}
-
-bool decode_dot_product(Decoder& d) {
-  Video how{.four = d.instruction().opcode == "dp4a"};
-  const std::optional<unsigned> half = how.four ? 0 : d.take_one_of({"lo", "hi"});
-  if (!half) return false;
-  how.b_part = 1 + 2 * *half;
-  how.a_signed = take_signedness(d);
-  how.b_signed = take_signedness(d);
-  compute_with<dot_product>(d, how, d.destination(0), sources(d, 3, 32));
-  return true;
-}
-
 }  // namespace
 
 void add_video_family(InstructionSet& set) {
@@ -250,8 +230,6 @@ void add_video_family(InstructionSet& set) {
   }
   set.add("vshl", decode_video<Operation::shl>);
   set.add("vshr", decode_video<Operation::shr>);
-  set.add("dp4a", decode_dot_product);
-  set.add("dp2a", decode_dot_product);
 }
 
 }  // namespace assay::emulator
