@@ -55,6 +55,13 @@ TEST(Workload, SplitsWordsIntoArraysOfAnAllowedLength) {
   EXPECT_EQ(batch->sizes, (Sizes{{"batch", 1024}, {"length", 1024}}));
 }
 
+TEST(Workload, HasBatchesThatGiveEveryMultiprocessorTheSameShare) {
+  const Runner card{.backend = Backend::gpu,
+                    .gpu = {.multiprocessors = 132, .free_bytes = std::uint64_t{64} << 30}};
+  EXPECT_THAT(batch_sizes(contract_named("neoscrypt"), {{"count", 64}}, card),
+              ::testing::ElementsAre(1 << 15, 1 << 17, 132 * 2048, 132 * 3072, 1 << 19));
+}
+
 TEST(BenchPage, KeepsANameAsText) {
   const Benchmark benchmark{
       .results = {

@@ -1,12 +1,18 @@
 #include "harness/bench/workload.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "harness/contracts/cases/size_space.h"
 #include "harness/contracts/items.h"
 
 namespace assay::bench {
 namespace {
+
+constexpr double kEmulatedInstructions = 2e8;
+constexpr double kGpuInstructionsPerSecond = 2e13;
+constexpr double kLongestCallSeconds = 0.05;
+constexpr double kMostBufferBytes = 2.1 * (1 << 30);
 
 const Argument* elements_argument(const Contract& contract) {
   const auto found =
@@ -54,6 +60,37 @@ double items_in(const Contract& contract, const Sizes& sizes) {
   const Argument* elements = elements_argument(contract);
   return static_cast<double>(call_width(contract, sizes) *
                              (elements != nullptr ? sizes.at(elements->name) : 1));
+}
+
+// The largest batch is the one that fills the buffers or takes tens of milliseconds, since below
+// that the launch and the last blocks weigh on the figure. Two smaller ones may suit a cache
+// better.
+std::vector<double> batch_sizes(const Contract& contract, const Sizes& sample,
+                                const Runner& runner) {
+  const double items = items_in(contract, sample);
+  const double cost = call_cost(contract, sample) / items;
+  if (runner.backend == Backend::emulator)
+    return {std::clamp(kEmulatedInstructions / cost, 128.0, double{1 << 20})};
+
+  const double bytes =
+      item_footprint(contract, sample) * static_cast<double>(item_count(contract, sample)) / items;
+  const double room = std::min(kMostBufferBytes, static_cast<double>(runner.gpu.free_bytes) / 3);
+  double largest = 1024;
+  while (2 * largest * bytes <= room &&
+         largest * cost < kLongestCallSeconds * kGpuInstructionsPerSecond)
+    largest *= 2;
+  std::vector<double> sizes = {largest / 16, largest / 4, largest};
+
+  // With few blocks to a multiprocessor, it shows when some have one more than others. The number
+  // that it runs at once often has a factor of 3.
+  constexpr double kFewItemsEach = 1 << 16;
+  for (const int unit : {runner.gpu.multiprocessors, 3 * runner.gpu.multiprocessors}) {
+    if (unit > largest || largest > kFewItemsEach * runner.gpu.multiprocessors) continue;
+    sizes.push_back(
+        static_cast<double>(unit * std::bit_floor(static_cast<std::uint64_t>(largest) / unit)));
+  }
+  std::ranges::sort(sizes);
+  return sizes;
 }
 
 Timing timing_of(const Contract& contract, const Case& workload) {

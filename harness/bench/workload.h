@@ -5,6 +5,7 @@
 
 #include "harness/bench/timing.h"
 #include "harness/contracts/cases.h"
+#include "harness/engine/workshop.h"
 
 namespace assay::bench {
 
@@ -14,6 +15,10 @@ std::optional<Case> workload(const Contract& contract, const std::vector<SizeFil
                              double items);
 
 double items_in(const Contract& contract, const Sizes& sizes);
+
+// The numbers of items to time, in rising order. `sample` has the sizes of any workload.
+std::vector<double> batch_sizes(const Contract& contract, const Sizes& sample,
+                                const Runner& runner);
 
 // A timing of this case, with no figures yet.
 Timing timing_of(const Contract& contract, const Case& workload);
