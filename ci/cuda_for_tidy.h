@@ -82,6 +82,8 @@ template <class T>
 __device__ T tex2D(cudaTextureObject_t, float, float);
 __device__ unsigned __ballot_sync(unsigned, int);
 __device__ unsigned __byte_perm(unsigned, unsigned, unsigned);
+__device__ unsigned __dp2a_lo(unsigned, unsigned, unsigned);
+__device__ unsigned __dp4a(unsigned, unsigned, unsigned);
 __device__ unsigned __funnelshift_l(unsigned, unsigned, unsigned);
 __device__ unsigned __funnelshift_r(unsigned, unsigned, unsigned);
 __device__ unsigned __shfl_sync(unsigned, unsigned, int, int);

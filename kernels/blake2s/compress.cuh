@@ -22,14 +22,18 @@ __device__ inline State initial_state(unsigned key_length = 0, unsigned out_leng
   return h;
 }
 
-struct AddWord {
-  __device__ uint32_t operator()(uint32_t a, const Block& m, int word) const { return a + m[word]; }
+// The two operations that a variant may do its own way. A `step` is one of a block's 80 uses of G.
+struct PlainArithmetic {
+  __device__ static uint32_t add_word(uint32_t a, const Block& m, int word) { return a + m[word]; }
+  __device__ static uint32_t rotate_16(uint32_t x, int /*step*/) { return rotate_right(x, 16); }
 };
 
 // Half of the mixing function G, once the message word is in `a`.
-__device__ inline void half_mix(uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d, bool second) {
+template <class Arithmetic>
+__device__ inline void half_mix(uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d, int step,
+                                bool second) {
   a += b;
-  d = rotate_right(d ^ a, second ? 8 : 16);
+  d = second ? rotate_right(d ^ a, 8) : Arithmetic::rotate_16(d ^ a, step);
   c += d;
   b = rotate_right(b ^ c, second ? 7 : 12);
 }
@@ -45,9 +49,9 @@ __device__ constexpr int sigma(int round, int position) {
 
 // `bytes` counts the message up to the end of this block. The rounds are unrolled because the
 // message can stay in registers only if its indices are constants.
-template <class Add = AddWord>
-__device__ __forceinline__ State compress(const State& h, const Block& m, uint64_t bytes, bool last,
-                                          Add add = {}) {
+template <class Arithmetic = PlainArithmetic>
+__device__ __forceinline__ State compress(const State& h, const Block& m, uint64_t bytes,
+                                          bool last) {
   Words<16> v = join(h, iv());
   v[12] ^= low_half(bytes);
   v[13] ^= high_half(bytes);
@@ -59,9 +63,9 @@ __device__ __forceinline__ State compress(const State& h, const Block& m, uint64
     const int skew = i / 4;  // Four columns, then four diagonals.
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      v[i % 4] = add(v[i % 4], m, sigma(round, 2 * i + half));
-      half_mix(v[i % 4], v[4 + (i + skew) % 4], v[8 + (i + 2 * skew) % 4],
-               v[12 + (i + 3 * skew) % 4], half == 1);
+      v[i % 4] = Arithmetic::add_word(v[i % 4], m, sigma(round, 2 * i + half));
+      half_mix<Arithmetic>(v[i % 4], v[4 + (i + skew) % 4], v[8 + (i + 2 * skew) % 4],
+                           v[12 + (i + 3 * skew) % 4], step, half == 1);
     }
   }
   return h ^ v.slice<8>(0) ^ v.slice<8>(8);

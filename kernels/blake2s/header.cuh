@@ -11,14 +11,14 @@ using Tail = Words<4>;
 
 __device__ inline Tail tail_of(const Header& header) { return header.slice<4>(Block::kSize); }
 
-template <class Add = AddWord>
-__device__ State midstate(const Header& header, Add add = {}) {
-  return compress(initial_state(), header.slice<16>(0), kBlockBytes, false, add);
+template <class Arithmetic = PlainArithmetic>
+__device__ State midstate(const Header& header) {
+  return compress<Arithmetic>(initial_state(), header.slice<16>(0), kBlockBytes, false);
 }
 
-template <class Add = AddWord>
-__device__ Digest finish(const State& midstate, const Tail& tail, Add add = {}) {
-  return compress(midstate, join(tail, Words<12>{}), sizeof(Header), true, add);
+template <class Arithmetic = PlainArithmetic>
+__device__ Digest finish(const State& midstate, const Tail& tail) {
+  return compress<Arithmetic>(midstate, join(tail, Words<12>{}), sizeof(Header), true);
 }
 
 }  // namespace kernels::blake2s

@@ -12,8 +12,8 @@ __global__ void hash_headers(DigestArray digests, HeaderArray headers, size_t co
   const size_t item = thread_index();
   if (item >= count) return;
   const Header header = headers(item);
-  const blake2s::State midstate = blake2s::midstate(header, blake2s::AddOnMultiplier<16>{});
-  digests(item, blake2s::finish(midstate, blake2s::tail_of(header), blake2s::AddOnMultiplier<4>{}));
+  const blake2s::State midstate = blake2s::midstate<blake2s::OnMultiplier<16, 2>>(header);
+  digests(item, blake2s::finish<blake2s::OnMultiplier<4, 4>>(midstate, blake2s::tail_of(header)));
 }
 
 extern "C" void assay_blake2s(uint8_t* out, const uint8_t* in, size_t count, size_t length) {

@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(kThreads) filter_nonces(Winners winners, size_
 #pragma unroll 1
   for (unsigned i = threadIdx.x; i < nonces; i += kThreads) {
     tail[3] = winners.nonces.header_word(winners.nonces.nonce(first + i));
-    const Digest digest = blake2s::finish(midstate, tail, blake2s::AddOnMultiplier<4>{});
+    const Digest digest = blake2s::finish<blake2s::OnMultiplier<4, 4>>(midstate, tail);
     if (digest[kTopWord] <= top_of_target) try_candidate(winners, first + i);
   }
 }

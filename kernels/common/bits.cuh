@@ -56,6 +56,16 @@ __device__ inline uint64_t rotate_left(uint64_t x, unsigned count) {
   return rotate_right(x, -count);
 }
 
+// For ciphers that let a variant choose how they rotate.
+struct PlainRotates {
+  template <class Word>
+  __device__ static Word right(Word x, unsigned count) {
+    return rotate_right(x, count);
+  }
+
+  __device__ static uint32_t left(uint32_t x, unsigned count) { return rotate_left(x, count); }
+};
+
 __device__ inline uint32_t swap_bytes(uint32_t x) { return __byte_perm(x, 0, 0x0123); }
 
 __device__ inline uint64_t swap_bytes(uint64_t x) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "errors.cuh"
+#include "grid.cuh"
 
 // Enough to fill the largest cards with scrypt hashes, and leaves room for the caller's buffers.
 #ifndef SCRATCH_LIMIT
@@ -49,9 +50,11 @@ class Scratch {
     if (!try_reserve(bytes)) fail("allocating scratch memory", "out of device memory");
   }
 
-  // Makes room for as many of `items` as fit, one at least, and returns that number.
+  // Makes room for one of the fewest equal pieces of `items` that fit, and returns its size. A
+  // short last piece would leave most of the device idle.
   size_t reserve_some(size_t items, size_t item_bytes) {
-    items = min(items, max(size_t{SCRATCH_LIMIT} / item_bytes, size_t{1}));
+    const size_t most = max(size_t{SCRATCH_LIMIT} / item_bytes, size_t{1});
+    if (items > most) items = divide_up(items, divide_up(items, most));
     for (; items > 1; items = (items + 1) / 2) {
       if (try_reserve(items * item_bytes)) return items;
     }

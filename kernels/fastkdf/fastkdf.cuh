@@ -11,12 +11,13 @@ constexpr int kRingWords = kRingBytes / 4;
 constexpr int kIterations = 32;
 
 // BLAKE2s of a 64-byte message under a 32-byte key. The loop keeps one copy of the rounds.
+template <class Arithmetic>
 __device__ inline blake2s::State prf(const Words<8>& key, const blake2s::Block& message) {
   blake2s::State h = blake2s::initial_state(sizeof key);
   blake2s::Block block = join(key, Words<8>{});
 #pragma unroll 1
   for (unsigned blocks = 1; blocks <= 2; ++blocks) {
-    h = blake2s::compress(h, block, blocks * blake2s::kBlockBytes, blocks == 2);
+    h = blake2s::compress<Arithmetic>(h, block, blocks * blake2s::kBlockBytes, blocks == 2);
     block = message;
   }
   return h;
@@ -29,8 +30,10 @@ __device__ inline unsigned sum_of_bytes(const blake2s::State& digest) {
   return (pairs + (pairs >> 16)) % kRingBytes;
 }
 
-template <class Ring>
+template <class Ring, class Arithmetic = blake2s::PlainArithmetic>
 struct FastKdf {
+  static constexpr unsigned kThreads = Ring::kThreads;
+
   Ring password{0};
   Ring salt{1};
   unsigned pointer = 0;
@@ -46,7 +49,7 @@ struct FastKdf {
 #pragma unroll 1
     for (int iteration = 0; iteration < kIterations; ++iteration) {
       const blake2s::State digest =
-          prf(salt.template window<8>(pointer), password.template window<16>(pointer));
+          prf<Arithmetic>(salt.template window<8>(pointer), password.template window<16>(pointer));
       pointer = sum_of_bytes(digest);
       salt.xor_into(pointer, digest);
     }

@@ -13,20 +13,22 @@ using Longs = Words<N, uint64_t>;
 constexpr int kItemBytes = 32;
 
 // BLAKE2b's G without message words.
+template <class Rotates = PlainRotates>
 __device__ inline void mix(uint64_t& a, uint64_t& b, uint64_t& c, uint64_t& d) {
   a += b;
-  d = rotate_right(d ^ a, 32);
+  d = Rotates::right(d ^ a, 32);
   c += d;
-  b = rotate_right(b ^ c, 24);
+  b = Rotates::right(b ^ c, 24);
   a += b;
-  d = rotate_right(d ^ a, 16);
+  d = Rotates::right(d ^ a, 16);
   c += d;
-  b = rotate_right(b ^ c, 63);
+  b = Rotates::right(b ^ c, 63);
 }
 
 // A layout says which of the 16 words a thread holds. `share(words)` is the thread's part of words
 // that every thread knows.
-struct OneThread {
+template <class Rotates>
+struct OneThreadWith {
   static constexpr unsigned kLanes = 1;
   using State = Longs<16>;
   using Cell = Longs<12>;
@@ -56,7 +58,8 @@ struct OneThread {
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
       const int skew = i / 4;  // Four columns, then four diagonals.
-      mix(s[i % 4], s[4 + (i + skew) % 4], s[8 + (i + 2 * skew) % 4], s[12 + (i + 3 * skew) % 4]);
+      mix<Rotates>(s[i % 4], s[4 + (i + skew) % 4], s[8 + (i + 2 * skew) % 4],
+                   s[12 + (i + 3 * skew) % 4]);
     }
   }
 
@@ -73,6 +76,8 @@ struct OneThread {
     return chosen;
   }
 };
+
+using OneThread = OneThreadWith<PlainRotates>;
 
 // Lane l holds words l, 4 + l, 8 + l and 12 + l.
 struct FourLanes {

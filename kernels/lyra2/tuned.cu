@@ -1,20 +1,33 @@
 // Lyra2REv2, tuned for the H100. One thread a hash needs no exchanges, but then shared memory holds
 // the matrices of only four warps. Over half of the rounds need no matrix, so two warps share each
 // in turns, and keep their scheduler busy between them.
+#include "../common/device.cuh"
+#include "../common/multiplier.cuh"
 #include "lyra2.cuh"
 
 using namespace kernels;
 using namespace kernels::lyra2;
 
 constexpr int kWarpsPerMatrix = 2;
-constexpr int kTurnsPerBlock = 48;
-// With a matrix for each scheduler in one block, the warps that share one also share a scheduler.
-constexpr int kSchedulers = 4;
+// A matrix stands idle as a block starts and ends.
+constexpr size_t kFewestTurns = 16;
 
 constexpr int kColumns = REv2::kColumns;
 constexpr int kLastRow = REv2::kRows - 1;
 
-using Layout = OneThread;
+// The multiplier has time for three of the four halves that it could rotate.
+struct SharedOutRotates {
+  __device__ static uint64_t right(uint64_t x, unsigned count) {
+    if (count >= 32) return rotate_right(x, count);
+    const uint32_t low = low_half(x);
+    const uint32_t high = high_half(x);
+    return join_halves(
+        count == 16 ? funnel_right_on_multiplier(low, high, count) : funnel_right(low, high, count),
+        funnel_right_on_multiplier(high, low, count));
+  }
+};
+
+using Layout = OneThreadWith<SharedOutRotates>;
 using Cell = Layout::Cell;
 using Row = Longs<kColumns * Cell::kSize>;
 
@@ -87,14 +100,12 @@ __device__ __forceinline__ void visit_last(Sponge<Layout>& sponge, Row& sums, Ce
 
 template <int Matrices>
 __global__ void __launch_bounds__(Matrices* kWarpsPerMatrix* kWarpSize, kSchedulers / Matrices)
-    hash_in_turns(uint8_t* out, const uint8_t* in, size_t count) {
+    hash_in_turns(uint8_t* out, const uint8_t* in, size_t count, unsigned turns) {
   SharedMatrix<Matrices> matrix;
   const auto first_item = [&](unsigned turn) {
-    return ((block_index() * kTurnsPerBlock + turn) * Matrices + matrix.index()) * kWarpSize;
+    return ((block_index() * turns + turn) * Matrices + matrix.index()) * kWarpSize;
   };
-  const auto exists = [&](unsigned turn) {
-    return turn < kTurnsPerBlock && first_item(turn) < count;
-  };
+  const auto exists = [&](unsigned turn) { return turn < turns && first_item(turn) < count; };
 #pragma unroll 1
   for (unsigned turn = warp_in_block() / Matrices; exists(turn); turn += kWarpsPerMatrix) {
     const size_t item = first_item(turn) + lane_index();
@@ -129,23 +140,19 @@ __global__ void __launch_bounds__(Matrices* kWarpsPerMatrix* kWarpSize, kSchedul
 }
 
 template <int Matrices>
-void launch(uint8_t* out, const uint8_t* in, size_t count) {
+void launch(uint8_t* out, const uint8_t* in, size_t count, size_t turns) {
   hash_in_turns<Matrices>
-      <<<grid_for(count, kTurnsPerBlock * Matrices * kWarpSize),
-         Matrices * kWarpsPerMatrix * kWarpSize, Matrices * sizeof(WarpsWords)>>>(out, in, count);
+      <<<grid_for(count, turns * Matrices * kWarpSize), Matrices * kWarpsPerMatrix * kWarpSize,
+         Matrices * sizeof(WarpsWords)>>>(out, in, count, turns);
   check_launch();
 }
 
 extern "C" void assay_lyra2_rev2(uint8_t* out, const uint8_t* in, size_t count) {
-  constexpr int kBytes = kSchedulers * sizeof(WarpsWords);
-  int device = 0;
-  int most_bytes = 0;
-  check(cudaGetDevice(&device), "asking for the device");
-  check(cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-        "asking for the device's shared memory");
-  if (most_bytes < kBytes) return launch<1>(out, in, count);
-  check(cudaFuncSetAttribute(hash_in_turns<kSchedulers>,
-                             cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes),
-        "asking for shared memory");
-  launch<kSchedulers>(out, in, count);
+  // With a matrix for each scheduler in one block, the warps that share one also share a scheduler.
+  if (!allow_shared_bytes(hash_in_turns<kSchedulers>, kSchedulers * sizeof(WarpsWords))) {
+    return launch<1>(out, in, count, kFewestTurns);
+  }
+  // Such a block fills a multiprocessor, so each is given one.
+  const size_t matrices = device_attribute(cudaDevAttrMultiProcessorCount) * kSchedulers;
+  launch<kSchedulers>(out, in, count, max(divide_up(count, matrices * kWarpSize), kFewestTurns));
 }

@@ -6,9 +6,9 @@
 
 namespace kernels::neoscrypt {
 
-template <class KdfRing>
+template <class Ring>
 struct OneThread {
-  using Ring = KdfRing;
+  using Kdf = fastkdf::FastKdf<Ring>;
   static constexpr int kScratchpads = 1;
 
   template <class Cipher>

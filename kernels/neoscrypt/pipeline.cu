@@ -29,7 +29,7 @@ class Branch {
 };
 
 struct Pipeline {
-  using Ring = fastkdf::WordRing;
+  using Kdf = fastkdf::FastKdf<fastkdf::WordRing>;
   static constexpr int kScratchpads = 2;
 
   static void mix(const neoscrypt::Work& work) {

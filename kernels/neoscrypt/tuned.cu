@@ -1,45 +1,53 @@
-// NeoScrypt, tuned for the H100: one thread a hash, so that no time goes on exchanges, with
-// entries staged through shared memory and both phases of a mix in one launch.
+// NeoScrypt, tuned for the H100: one thread a hash, so that no time goes on exchanges. ChaCha does
+// half of its rotates on the multiplier and Salsa can do none there, so each scheduler is given
+// warps in both mixes at once.
+#include "../blake2s/multiplier.cuh"
+#include "../common/device.cuh"
 #include "../fastkdf/word_ring.cuh"
-#include "../romix/tile.cuh"
+#include "../romix/shared_state.cuh"
 #include "neoscrypt.cuh"
 
 using namespace kernels;
+using neoscrypt::kN;
 
-constexpr unsigned kWarpsPerBlock = 4;
+using State = romix::SharedState<neoscrypt::kR>;
+
+// Of ten double rounds. With all of them, the two mixes would not fit the instruction cache.
+constexpr int kUnroll = 5;
+using ChaCha = romix::Core<romix::ChaChaWith<MultiplierRotates>, neoscrypt::kRounds, kUnroll>;
+using Salsa = romix::Core<romix::Salsa, neoscrypt::kRounds, kUnroll>;
+
+constexpr unsigned kWarpsPerBlock = 2 * kSchedulers;
 constexpr int kResidentBlocks = 3;
 
-template <class Cipher>
-using Team = romix::Tiled<romix::Core<Cipher, neoscrypt::kRounds>, neoscrypt::kR>;
-
-template <class Team>
 __global__ void __launch_bounds__(kWarpsPerBlock* kWarpSize, kResidentBlocks)
-    mix_keys(romix::Batch batch, romix::OneAllocation scratchpad) {
-  const romix::Seat<Team> seat;
-  if (seat.is_beyond(batch.count)) return;
-  const romix::WarpPad pad = seat.pad(scratchpad, batch.count, neoscrypt::kN);
+    mix_keys(neoscrypt::Work work) {
+  const romix::Seat<State> seat;
+  if (seat.is_beyond(work.count)) return;
+  const romix::WarpPad pad = seat.pad(work.scratchpad(0), work.count, kN);
   const size_t word = seat.first_word(pad);
-  constexpr romix::Steps kAll{0, neoscrypt::kN};
-  auto x = romix::run_steps(Team::read(batch.in + word), pad, kAll, romix::Fill<Team>{});
-  x = romix::run_steps(x, pad, kAll, romix::Revisit<Team>{neoscrypt::kN, {}});
-  if (!pad.spare) Team::write(batch.out + word, x);
+#pragma unroll 1
+  for (unsigned turn = 0; turn < 2; ++turn) {
+    const bool is_chacha = turn == warp_in_block() / kSchedulers;
+    State::read(work.keys + word);
+#pragma unroll 1
+    for (uint32_t step = 0; step < 2 * kN; ++step) {
+      step < kN ? State::store(pad, step) : State::xor_entry(pad, State::integerify() % kN);
+      is_chacha ? State::mix<ChaCha>() : State::mix<Salsa>();
+    }
+    if (!pad.spare) State::write((is_chacha ? work.chacha : work.salsa) + word);
+  }
 }
 
 struct Tuned {
-  using Ring = fastkdf::WordRing;
+  using Kdf = fastkdf::FastKdf<fastkdf::WordRing, blake2s::OnMultiplier<16, 1>>;
   static constexpr int kScratchpads = 1;
 
-  template <class Cipher>
-  static void queue(const romix::Batch& batch, romix::OneAllocation scratchpad) {
-    constexpr unsigned kThreads = kWarpsPerBlock * kWarpSize;
-    mix_keys<Team<Cipher>>
-        <<<grid_for(batch.count, kThreads), kThreads,
-           kWarpsPerBlock * Team<Cipher>::kSharedBytesPerWarp>>>(batch, scratchpad);
-  }
-
   static void mix(const neoscrypt::Work& work) {
-    queue<romix::ChaCha>(work.chacha_batch(), work.scratchpad(0));
-    queue<romix::Salsa>(work.salsa_batch(), work.scratchpad(0));
+    const bool has_room = allow_shared_bytes(mix_keys, kWarpsPerBlock * State::kSharedBytesPerWarp);
+    const unsigned warps = has_room ? kWarpsPerBlock : kWarpsPerBlock / 2;
+    const unsigned threads = warps * kWarpSize;
+    mix_keys<<<grid_for(work.count, threads), threads, warps * State::kSharedBytesPerWarp>>>(work);
   }
 };
 

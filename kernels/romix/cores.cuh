@@ -24,16 +24,17 @@ struct Salsa {
   }
 };
 
-struct ChaCha {
+template <class Rotates>
+struct ChaChaWith {
   __device__ static void quarter(uint32_t& a, uint32_t& b, uint32_t& c, uint32_t& d) {
     a += b;
-    d = rotate_left(d ^ a, 16);
+    d = Rotates::left(d ^ a, 16);
     c += d;
-    b = rotate_left(b ^ c, 12);
+    b = Rotates::left(b ^ c, 12);
     a += b;
-    d = rotate_left(d ^ a, 8);
+    d = Rotates::left(d ^ a, 8);
     c += d;
-    b = rotate_left(b ^ c, 7);
+    b = Rotates::left(b ^ c, 7);
   }
 
   // Columns, then diagonals.
@@ -42,13 +43,15 @@ struct ChaCha {
   }
 };
 
-template <class Cipher, int Rounds>
+using ChaCha = ChaChaWith<PlainRotates>;
+
+template <class Cipher, int Rounds, int Unroll = 1>
 struct Core {
   using Block = Words<kBlockWords>;
 
   __device__ static Block apply(const Block& input) {
     Block x = input;
-#pragma unroll 1
+#pragma unroll Unroll
     for (int done = 0; done < Rounds; done += 2) {
 #pragma unroll
       for (int i = 0; i < 8; ++i) {
