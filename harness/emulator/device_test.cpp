@@ -132,6 +132,21 @@ TEST(Device, SamplingRunsAFewBlocksAndChecksBoundsAlone) {
   EXPECT_THAT(run, Reports(Kind::out_of_bounds, "block 10"));
 }
 
+TEST(Device, SamplingJudgesAnAddressOnlyIfItWasComputedFromWhatWasWritten) {
+  const auto store_at = [](const std::string& index) {
+    return emulate(
+        "st.global.u32 [%c+4], 0; ld.global.v2.u32 {%r1, %r2}, [%c]; ld.global.u32 %r3, [%c+8];"
+        "not.b32 %r1, %r1; not.b32 %r2, %r2; not.b32 %r3, %r3; shr.u32 %r3, " +
+            index +
+            ", 16;"
+            "mad.wide.u32 %rd1, %r3, 4, %b; st.global.u32 [%rd1], 1;",
+        {.threads = 1, .settings = {.poison = 0, .sample_blocks = true}});
+  };
+  EXPECT_THAT(store_at("%r1"), IsQuiet());
+  EXPECT_THAT(store_at("%r2"), Reports(Kind::out_of_bounds, "block 0"));
+  EXPECT_THAT(store_at("%r3"), IsQuiet());
+}
+
 TEST(Device, TheSeedAloneDecidesTheInterleaving) {
   const auto tickets = [](std::uint64_t seed) {
     return emulate("atom.global.add.u32 %r1, [%b], 1; st.global.u32 [%slot], %r1;",

@@ -52,9 +52,7 @@ LaneMask spread_undefined(RunningWarp& warp, const Op& op, LaneMask tainted) {
   RowFile& registers = warp.registers;
   // Most of what a sampled launch reads was never computed, so it tracks whole lanes alone.
   if (warp.grid().sampling) {
-    for (u32 half = 0; half < (op.out[0].wide() ? 2U : 1U); ++half) {
-      registers.undefined()[op.out[0].row + half].fill(~u32{0});
-    }
+    registers.undefine_every_bit(op.out[0]);
     return tainted;
   }
   std::array<Row, 10> moved;

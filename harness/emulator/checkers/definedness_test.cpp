@@ -54,6 +54,17 @@ TEST(Definedness, IsReportedAtBranchesAndAddresses) {
               Reports(Kind::undefined_value, "an address"));
 }
 
+TEST(Definedness, FollowsEachWordOfAWideAccess) {
+  const std::string copy =
+      ".shared .align 16 .b32 tile[128]; mov.u32 %r3, tile; mad.lo.u32 %r3, %t, 16, %r3;"
+      "mov.b64 %rd1, {%t, %r1}; mov.b64 %rd2, {%r1, %t};"
+      "st.shared.v2.u64 [%r3], {%rd1, %rd2}; ld.shared.v2.u64 {%rd1, %rd2}, [%r3];";
+  for (const char* pick : {"mov.b64 {%r9, _}, %rd1", "mov.b64 {_, %r9}, %rd2"})
+    EXPECT_THAT(with_undefined(copy + pick), IsQuiet()) << pick;
+  for (const char* pick : {"mov.b64 {_, %r9}, %rd1", "mov.b64 {%r9, _}, %rd2"})
+    EXPECT_THAT(with_undefined(copy + pick), OutputComesFrom("fresh+8")) << pick;
+}
+
 TEST(Definedness, StaysQuietWhenTheUndefinedPartIsDropped) {
   for (const char* code : {
            "and.b32 %r9, %r2, 0xffff",

@@ -52,6 +52,43 @@ void write_outputs(RunningWarp& warp, const Op& op, const Row* words) {
   }
 }
 
+// After write_outputs, for the packet's tainted lanes.
+void write_undefined_outputs(RowFile& registers, const Op& op, const Packet& packet,
+                             unsigned size) {
+  WordRows words;
+  kToRows[std::countr_zero(size / 4)](packet.undefined.data(), words.data());
+  unsigned word = 0;
+  for (const Reg out : op.out) {
+    for (u32 half = 0; half < (out.wide() ? 2U : 1U); ++half, ++word) {
+      copy_lanes(registers.undefined()[out.row + half], words[word], packet.tainted);
+      // The origin is that of the first word that has undefined bits.
+      const LaneMask fresh = packet.tainted & true_lanes(words[word]) & ~registers.tainted(out.row);
+      for (const unsigned lane : EachLane(fresh))
+        registers.origins(out.row)[lane] = packet.origins[lane][word];
+      registers.tainted()[out.row] |= fresh;
+    }
+  }
+}
+
+// After read_inputs, for the lanes that it returned.
+void read_undefined_inputs(RowFile& registers, const Op& op, LaneMask lanes, Packet& packet,
+                           unsigned size) {
+  WordRows words;
+  unsigned word = 0;
+  for (const Reg in : std::span(op.in).subspan(1)) {
+    const LaneMask tainted = registers.tainted(in.row) & lanes;
+    for (u32 half = 0; half < (in.wide() ? 2U : 1U); ++half, ++word) {
+      words[word].fill(0);
+      if (tainted == 0) continue;
+      copy_lanes(words[word], registers.undefined()[in.row + half], tainted);
+      packet.tainted |= true_lanes(words[word]);
+      for (const unsigned lane : EachLane(tainted))
+        packet.origins[lane][word] = registers.origins(in.row)[lane];
+    }
+  }
+  kFromRows[std::countr_zero(size / 4)](words.data(), packet.undefined.data());
+}
+
 // Returns the lanes in which an input may be undefined.
 LaneMask read_inputs(const Warp& warp, const Op& op, Row* words) {
   LaneMask tainted = 0;
@@ -144,7 +181,10 @@ void run_load(Warp& plain_warp, const Op& op) {
     WordRows words;
     kToRows[std::countr_zero(access.size / 4U)](packet.bytes.data(), words.data());
     write_outputs(warp, op, words.data());
-  } else if (bytes == 1) {
+    if (packet.tainted != 0) write_undefined_outputs(warp.registers, op, packet, access.size);
+    return;
+  }
+  if (bytes == 1) {
     (op.signed_result ? write_narrow_outputs<s8> : write_narrow_outputs<u8>)(warp, op, packet,
                                                                              access.size);
   } else if (bytes == 2) {
@@ -167,21 +207,22 @@ void run_store(Warp& plain_warp, const Op& op) {
   const auto access = std::bit_cast<Access>(op.mode);
   const unsigned bytes = op.in[1].bits / 8;
   Packet packet;
-  LaneMask one_by_one = warp.lanes;
   if (bytes >= 4) {
     WordRows words;
-    one_by_one = read_inputs(warp, op, words.data());
-    const u32 first = one_by_one == 0 ? uniform_local_word(warp, op, access) : kNotUniform;
+    const LaneMask tainted = read_inputs(warp, op, words.data());
+    const u32 first = tainted == 0 ? uniform_local_word(warp, op, access) : kNotUniform;
     if (first != kNotUniform) {
       for (u32 i = 0; i < access.size / 4U; ++i)
         warp.local.set_row(first + i, words[i], warp.lanes);
       return;
     }
     kFromRows[std::countr_zero(access.size / 4U)](words.data(), packet.bytes.data());
-  }
-  for (const unsigned lane : EachLane(one_by_one)) {
-    for (unsigned i = 0; i + 1 < op.in.size(); ++i) {
-      packet.set(access.size, lane, i * bytes, bytes, warp.get(op.in[i + 1], lane));
+    if (tainted != 0) read_undefined_inputs(warp.registers, op, tainted, packet, access.size);
+  } else {
+    for (const unsigned lane : EachLane(warp.lanes)) {
+      for (unsigned i = 0; i + 1 < op.in.size(); ++i) {
+        packet.set(access.size, lane, i * bytes, bytes, warp.get(op.in[i + 1], lane));
+      }
     }
   }
   Addresses addresses;

@@ -77,7 +77,8 @@ void load_stray(const RunningWarp& warp, const Target& target, unsigned size, Pa
   }
 }
 
-// For lanes whose address is undefined, which has been reported unless blocks are sampled.
+// For lanes whose address is undefined, which has been reported unless blocks are sampled, and
+// those that read what a sampled launch never computed.
 void load_nothing(const RunningWarp& warp, LaneMask lanes, unsigned size, Packet& packet) {
   for (const unsigned lane : EachLane(lanes)) {
     std::memset(&packet.bytes[lane * size], warp.machine().settings.poison, size);
@@ -117,6 +118,9 @@ void Packet::set(unsigned size, unsigned lane, unsigned offset, unsigned count,
 
 void read_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned size, unsigned lane,
                      Packet& packet) {
+  if (warp.grid().sampling && !warp.program().is_set_operation &&
+      region.is_surely_unwritten(offset, size))
+    return load_nothing(warp, lane_bit(lane), size, packet);
   Machine& machine = warp.machine();
   Origin unwritten = 0;
   packet.tainted &= ~lane_bit(lane);

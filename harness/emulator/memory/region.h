@@ -71,6 +71,10 @@ class Region {
 
   // The length of the run of bytes from `offset` that are, or are not, surely defined.
   u64 run_length(u64 offset, u64 limit, bool defined) const;
+  // True only if nothing ever wrote these bytes.
+  bool is_surely_unwritten(u64 offset, u64 count) const {
+    return details_.empty() && pending_fills_.empty() && run_length(offset, count, false) == count;
+  }
   void mark_defined(u64 offset, u64 count) { mark(offset, count, true); }
   // As if nothing had ever written there.
   void forget(u64 offset, u64 count);

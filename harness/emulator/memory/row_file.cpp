@@ -17,6 +17,7 @@ void RowFile::reserve(std::size_t count) {
   grow(undefined_);
   grow(origins_);
   tainted_.resize(count);
+  unread_masks_.resize(count);
 }
 
 void RowFile::fill(Reg reg, LaneMask lanes, u64 bits) {

@@ -19,6 +19,8 @@ class RowFile {
   // Lanes that may have undefined bits. A 64-bit register has one mask, at its low row.
   LaneMask* tainted() { return tainted_.data(); }
   LaneMask tainted(u32 row) const { return tainted_[row]; }
+  // For Steps to clear in place of those, when the caller works them out itself.
+  LaneMask* unread_masks() { return unread_masks_.data(); }
   // These two mean something in tainted lanes alone.
   Row* undefined() { return undefined_.data(); }
   PerLane<Origin>& origins(u32 row) { return origins_[row]; }
@@ -45,6 +47,12 @@ class RowFile {
     origins_[reg.row][lane] = origin;
   }
 
+  // In whichever lanes are tainted.
+  void undefine_every_bit(Reg reg) {
+    undefined_[reg.row].fill(~u32{0});
+    if (reg.wide()) undefined_[reg.row + 1].fill(~u32{0});
+  }
+
   // The same defined value in each of the lanes.
   void fill(Reg reg, LaneMask lanes, u64 bits);
 
@@ -61,7 +69,7 @@ class RowFile {
  private:
   LazyArray<Row> values_, undefined_;
   LazyArray<PerLane<Origin>> origins_;
-  std::vector<LaneMask> tainted_;
+  std::vector<LaneMask> tainted_, unread_masks_;
 };
 
 }  // namespace assay::emulator

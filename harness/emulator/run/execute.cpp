@@ -69,7 +69,9 @@ u64 RunningWarp::run_strand(u64 quantum) {
   interrupted_ = false;
   for (u64 ran = 1;; ++ran) {
     if (const Step* first = steps + at.pc; unmasked && first->kernel != Step::stop) {
-      const auto count = first->kernel(registers.rows(), first, registers.tainted(), live) - first;
+      const Step* end = first->kernel(registers.rows(), first, registers.tainted(), live);
+      if (end->kernel != Step::stop && grid_->sampling) end = compute_sampled(end);
+      const auto count = end - first;
       if (is_traced)
         std::ranges::for_each(std::span(program_->ops).subspan(at.pc, count), announce);
       at.pc += count;
@@ -138,6 +140,20 @@ void RunningWarp::compute_masked(const Op& op) {
   write_row(out.row, rows[kScratchRow]);
   if (out.wide()) write_row(out.row + 1, rows[kScratchRow + 1]);
   registers.tainted()[out.row] = (registers.tainted(out.row) & ~lanes) | tainted;
+}
+
+// Most of a sampled launch computes on undefined values, so there straight code runs on past them.
+const Step* RunningWarp::compute_sampled(const Step* first) {
+  const Step* end = first->kernel(registers.rows(), first, registers.unread_masks(), 0);
+  LaneMask* tainted = registers.tainted();
+  for (const Op& op :
+       std::span(program_->ops).subspan(first - program_->steps.data(), end - first)) {
+    LaneMask inputs = 0;
+    for (const u32 row : first->in) inputs |= tainted[row];
+    tainted[first++->out] = inputs & live;
+    if ((inputs & live) != 0) registers.undefine_every_bit(op.out[0]);
+  }
+  return end;
 }
 
 void RunningWarp::announce_registers(const Op& op, LaneMask written) {

@@ -116,6 +116,7 @@ class RunningWarp : public Warp {
   void run_op(const Op& op);
   LaneMask guarded_lanes(const Op& op, LaneMask present);
   void compute_masked(const Op& op);
+  const Step* compute_sampled(const Step* first);
   // control.cpp
   void follow_flow(const Op& op);
   void send(LaneMask leaving, Position to);
