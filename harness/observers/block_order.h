@@ -32,11 +32,25 @@ class BlockOrder {
   // Starts a new time for the warp, later than that of every access so far.
   Time tick(unsigned warp);
 
-  // Whether program order, a barrier or a whole-warp sync puts the access before this lane.
+  // What program order, barriers and whole-warp syncs put before a warp's next step.
+  struct Horizon {
+    std::uint32_t block;
+    unsigned warp;
+    Time barrier, synced;
+    bool lockstep;
+
+    bool follows(const Access& access, bool same_lane) const {
+      if (access.block != block) return false;
+      if (access.warp != warp) return access.time < barrier;
+      return same_lane || lockstep || access.time < synced;
+    }
+  };
+  Horizon horizon(unsigned warp) const {
+    return {block_, warp, barrier_, warps_[warp].synced, lockstep_};
+  }
+
   bool plainly_precedes(const Access& access, bool same_lane, unsigned warp) const {
-    if (access.block != block_) return false;
-    if (access.warp != warp) return access.time < barrier_;
-    return same_lane || lockstep_ || access.time < warps_[warp].synced;
+    return horizon(warp).follows(access, same_lane);
   }
 
   // False as long as plainly_precedes() tells all.

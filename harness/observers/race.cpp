@@ -3,17 +3,13 @@
 #include <cstring>
 
 #include "harness/observers/lockstep.h"
+#include "harness/observers/ordered_cells.h"
 #include "harness/observers/witnesses.h"
 
 namespace assay::observers {
 namespace {
 
 using Place = Shadow::Place;
-
-constexpr Page::LayerSet kStrongLayers =
-    Page::layer_bit(Role::strong_write) | Page::layer_bit(Role::strong_read);
-constexpr Page::LayerSet kRareForLoads =
-    Page::layer_bit(Role::strong_write) | Page::layer_bit(Role::plain_write, Slot::second);
 
 class RaceCheck {
  public:
@@ -26,12 +22,19 @@ class RaceCheck {
 
   void run(LaneMask lanes) const {
     if (check_.access.is_strong()) {
+      if ((event_.wrote & lanes) == 0) {
+        lanes = OrderedCells<Role::strong_read>(check_).record(lanes);
+      } else if ((event_.wrote & lanes) == lanes) {
+        lanes = OrderedCells<Role::strong_write>(check_).record(lanes);
+      }
       check_.for_each_cell(lanes, [&](const Place& place, unsigned lane) { strong(place, lane); });
     } else if (event_.kind == emulator::AccessKind::load) {
       if (load_row()) return;
+      lanes = OrderedCells<Role::plain_read>(check_).record(lanes);
       check_.for_each_cell(lanes, [&](const Place& place, unsigned lane) { load(place, lane); });
     } else {
       if (store_row()) return;
+      lanes = OrderedCells<Role::plain_write>(check_).record(lanes);
       check_.for_each_cell(lanes, [&](const Place& place, unsigned lane) { store(place, lane); });
     }
   }
@@ -78,13 +81,9 @@ class RaceCheck {
     return differs == 0 && witnesses_.plainly_precedes(lane_zero, 0);
   }
 
-  // Whatever races with a read races with the reader's own write too, if no synchronisation lies
-  // between those two. So the read need not be recorded, which halves the cost of scratch memory.
   bool is_own_write(Stamp stamp, unsigned lane) const {
-    if (!witnesses_.is_live(stamp) || stamp % kLanes != lane) return false;
-    const Access& write = check_.shadow.access_of(stamp);
-    const Access& read = check_.access;
-    return write.block == read.block && write.warp == read.warp && write.time == read.time;
+    return witnesses_.is_live(stamp) && stamp % kLanes == lane &&
+           covers_read(check_.shadow.access_of(stamp), check_.access);
   }
 
   void load(const Place& place, unsigned lane) const {

@@ -23,6 +23,7 @@ struct Warp {
 struct Touch {
   Warp who;
   bool is_shared = false, is_store = false;
+  bool is_volatile = false, is_contiguous = false;
   std::uint32_t size = 4;
   std::array<std::uint64_t, kLanes> offsets{};
 };
@@ -45,7 +46,7 @@ class TextbookChecker {
     for (const Past& now : split(touch)) {
       for (const Past& past : past_) {
         const bool overlaps = past.begin < now.end && now.begin < past.end;
-        if (overlaps && (past.is_store || now.is_store) &&
+        if (overlaps && (past.is_store || now.is_store) && !(past.is_volatile && now.is_volatile) &&
             past.time > clocks_[now.thread][past.thread]) {
           return true;
         }
@@ -63,7 +64,7 @@ class TextbookChecker {
   struct Past {
     unsigned thread, time;
     std::uint64_t begin, end;
-    bool is_store;
+    bool is_store, is_volatile;
   };
 
   static void raise(VectorClock& clock, const VectorClock& other) {
@@ -88,7 +89,8 @@ class TextbookChecker {
     for (const unsigned lane : EachLane(touch.who.lanes)) {
       const unsigned thread = thread_of(touch.who, lane);
       const std::uint64_t begin = base + touch.offsets[lane];
-      lanes.push_back({thread, clocks_[thread][thread], begin, begin + touch.size, touch.is_store});
+      lanes.push_back({thread, clocks_[thread][thread], begin, begin + touch.size, touch.is_store,
+                       touch.is_volatile});
     }
     return lanes;
   }
@@ -131,7 +133,8 @@ class RandomLaunch {
 
   bool try_to_race() {
     const Touch touch = random_touch();
-    if (!textbook_.would_race(touch)) return false;
+    // A thread that has polled a flag may then touch it plainly, which the textbook does not know.
+    if (!textbook_.would_race(touch) || (!touch.is_volatile && has_polled_)) return false;
     play(touch);
     return true;
   }
@@ -148,10 +151,16 @@ class RandomLaunch {
 
   Touch random_touch() {
     Touch touch{random_warp(false), random_.below(2) == 0, random_.below(3) == 0};
-    if (random_.below(4) == 0) touch.size = 1U << random_.below(5);
+    touch.is_volatile = !fine_ && random_.below(4) == 0;
+    if (!touch.is_volatile && random_.below(4) == 0) touch.size = 1U << random_.below(5);
     const std::uint64_t start = random_.below(3) * Page::kBytes + random_.below(2) * touch.size;
     const std::uint64_t stride = !touch.is_store && random_.below(3) == 0 ? 0 : touch.size;
-    for (unsigned lane = 0; lane < kLanes; ++lane) touch.offsets[lane] = start + lane * stride;
+    // Lanes may trade places, and every second one may be on the next page.
+    const unsigned traded = random_.below(4) == 0 ? random_.below(4) : 0;
+    const std::uint64_t leap = random_.below(4) == 0 ? Page::kBytes : 0;
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      touch.offsets[lane] = (start + (lane ^ traded) * stride + lane % 2 * leap) % kBufferBytes;
+    touch.is_contiguous = touch.who.lanes == kAllLanes && stride != 0 && traded == 0 && leap == 0;
     return touch;
   }
 
@@ -165,7 +174,8 @@ class RandomLaunch {
     event.offsets = touch.offsets.data();
     event.size = touch.size;
     event.kind = touch.is_store ? AccessKind::store : AccessKind::load;
-    event.contiguous = event.lanes == kAllLanes && touch.offsets[1] != touch.offsets[0];
+    event.contiguous = touch.is_contiguous;
+    if (touch.is_volatile) event.order = emulator::Order::is_volatile;
     event.wrote = touch.is_store ? event.lanes : 0;
     // No store repeats the value that is there.
     event.values = ones_.data();
@@ -176,6 +186,7 @@ class RandomLaunch {
   void play(const Touch& touch) {
     observer_.accessed(event_of(touch));
     textbook_.record(touch);
+    has_polled_ |= touch.is_volatile && !touch.is_store;
   }
 
   void synchronise() {
@@ -234,6 +245,7 @@ class RandomLaunch {
 
   Random random_;
   bool lockstep_, fine_;
+  bool has_polled_ = false;
   Checkers checkers_;
   ptx::Module module_;
   TextbookChecker textbook_;
@@ -249,7 +261,7 @@ class RandomLaunch {
 
 TEST(RaceChecker, FindsARaceExactlyWhenTheTextbookCheckerDoes) {
   unsigned races = 0;
-  for (std::uint64_t seed = 1; seed <= 1000; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 2000; ++seed) {
     RandomLaunch launch(seed);
     for (unsigned step = 0; step < 5 + seed % 50; ++step) launch.step();
     ASSERT_TRUE(launch.log().findings().empty())
@@ -259,7 +271,7 @@ TEST(RaceChecker, FindsARaceExactlyWhenTheTextbookCheckerDoes) {
     ASSERT_EQ(launch.log().has_error(), raced) << "seed " << seed;
     races += raced ? 1 : 0;
   }
-  EXPECT_GT(races, 500U);
+  EXPECT_GT(races, 1000U);
 }
 
 TEST(Shadow, HoldsOneCopyOfPagesThatAThreadFilledAlike) {

@@ -86,7 +86,7 @@ class Shadow {
   class Pages {
    public:
     // The page that holds `offset`, with cells no wider than 1 << shift.
-    std::shared_ptr<Page>& at(std::uint64_t offset, unsigned shift) {
+    [[gnu::always_inline]] std::shared_ptr<Page>& at(std::uint64_t offset, unsigned shift) {
       const std::uint64_t number = offset / Page::kBytes;
       if (Group* group = groups_[number / kGroup].get()) {
         std::shared_ptr<Page>& page = (*group)[number % kGroup];
