@@ -30,10 +30,11 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kWarpSize, kResidentBlocks)
   for (unsigned turn = 0; turn < 2; ++turn) {
     const bool is_chacha = turn == warp_in_block() / kSchedulers;
     State::read(work.keys + word);
+    uint32_t j = 0;
 #pragma unroll 1
     for (uint32_t step = 0; step < 2 * kN; ++step) {
-      step < kN ? State::store(pad, step) : State::xor_entry(pad, State::integerify() % kN);
-      is_chacha ? State::mix<ChaCha>() : State::mix<Salsa>();
+      step < kN ? State::store(pad, step) : State::xor_entry(pad, j % kN);
+      j = is_chacha ? State::mix<ChaCha>() : State::mix<Salsa>();
     }
     if (!pad.spare) State::write((is_chacha ? work.chacha : work.salsa) + word);
   }

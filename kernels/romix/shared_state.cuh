@@ -27,20 +27,22 @@ class SharedState {
   }
 
   // scryptBlockMix in place. With two pairs of blocks, each is read before its place is written.
+  // Returns Integerify of the result.
   template <class Core>
-  __device__ static void mix() {
+  __device__ static uint32_t mix() {
     static_assert(R <= 2, "a longer row would be overwritten too early");
     auto y = load_block(kBlocks - 1) ^ load_block(0);
+    uint32_t first_word = 0;
 #pragma unroll 1
     for (unsigned i = 0; i < kBlocks; ++i) {
       y = Core::apply(y);
       const auto next = load_block((i + 1) % kBlocks);
       store_words(block(i / 2 + i % 2 * R), y);  // Even blocks first, then odd.
+      first_word = y[0];
       y ^= next;
     }
+    return first_word;
   }
-
-  __device__ static uint32_t integerify() { return block(kBlocks - 1)->x; }
 
   __device__ static void store(const WarpPad& pad, uint32_t slot) {
     uint4* entries = pad.pieces + size_t{slot * pad.hashes + first_row()} * kEntryPieces + column();
