@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <functional>
 
 #include "harness/emulator/decoder.h"
@@ -33,6 +34,33 @@ struct Packet {
   Value get(unsigned size, unsigned lane, unsigned offset, unsigned count) const;
   void set(unsigned size, unsigned lane, unsigned offset, unsigned count, const Value& value);
 };
+
+// Inline, so that a constant count makes a plain load or store.
+inline Value Packet::get(unsigned size, unsigned lane, unsigned offset, unsigned count) const {
+  Value value;
+  std::memcpy(&value.bits, &bytes[lane * size + offset], count);
+  if (!has_lane(tainted, lane)) return value;
+  std::memcpy(&value.undefined, &undefined[lane * size + offset], count);
+  if (value.undefined != 0) {
+    value.origin = origins[lane][(offset + std::countr_zero(value.undefined) / 8) / 4];
+  }
+  return value;
+}
+
+inline void Packet::set(unsigned size, unsigned lane, unsigned offset, unsigned count,
+                        const Value& value) {
+  std::memcpy(&bytes[lane * size + offset], &value.bits, count);
+  const bool is_undefined = (value.undefined & low_bits(8 * count)) != 0;
+  if (is_undefined && !has_lane(tainted, lane)) {
+    tainted |= lane_bit(lane);
+    std::memset(&undefined[lane * size], 0, size);
+  }
+  if (has_lane(tainted, lane))
+    std::memcpy(&undefined[lane * size + offset], &value.undefined, count);
+  if (is_undefined) {
+    origins[lane][offset / 4] = origins[lane][(offset + count - 1) / 4] = value.origin;
+  }
+}
 
 // base + offset in each lane. Reports an undefined base, and returns the lanes that may go ahead.
 LaneMask compute_addresses(Warp& warp, Reg base, u64 offset, Addresses& addresses);

@@ -96,6 +96,11 @@ T insert(T field, T into, u32 position, u32 length) {
   return (into & ~mask) | (shift_left(field, position) & mask);
 }
 
+// How compilers join two words.
+Halves insert_high_half(Halves field, Halves into, u32 /*position*/, u32 /*length*/) {
+  return {into.low, field.low};
+}
+
 u32 clamp_or_wrap(u32 count, Mode clamps) {
   return clamps.value != 0 ? std::min(count, 32U) : count & 31;
 }
@@ -119,7 +124,7 @@ u32 find_nth_set(u32 mask, u32 base, s32 offset) {
   return ~u32{0};
 }
 
-u32 permute(u32 a, u32 b, u32 selectors) {
+[[gnu::always_inline]] inline u32 permute(u32 a, u32 b, u32 selectors) {
   const auto byte = [&](unsigned place) {
     const u32 selector = selectors >> 4 * place;
     const u32 from_b = 0 - (selector >> 2 & 1);
@@ -221,6 +226,13 @@ bool decode_by_width(Decoder& d) {
   return is_wide.has_value();
 }
 
+bool decode_bfi(Decoder& d) {
+  if (d.operand_count() != 5 || literal(d, 3) != 32U || literal(d, 4) != 32U || !d.take("b64"))
+    return decode_by_width<insert<u32>, insert<u64>, 0b11>(d);
+  d.compute(vectorised<insert_high_half>(), kMovesBoth);
+  return true;
+}
+
 bool decode_bfind(Decoder& d) {
   const auto kernel = []<class T>(T) { return lanewise<find_highest<T>>(); };
   d.compute(with_integer(d, d.take_type(), kernel), {}, d.take("shiftamt"));
@@ -265,7 +277,7 @@ void add_bit_family(InstructionSet& set) {
   set.add("popc", decode_by_width<count_ones<u32>, count_ones<u64>>);
   set.add("clz", decode_by_width<count_leading_zeros<u32>, count_leading_zeros<u64>>);
   set.add("brev", decode_by_width<reverse<u32>, reverse<u64>, 0b01>);
-  set.add("bfi", decode_by_width<insert<u32>, insert<u64>, 0b11>);
+  set.add("bfi", decode_bfi);
   set.add("bfind", decode_bfind);
   set.add("bfe", decode_bfe);
   set.add("bmsk", decode_bmsk);

@@ -105,7 +105,8 @@ LaneMask fetch_from_one_texture(Warp& warp, const Op& op, LaneMask lanes) {
     for (int channel = 0; channel < 4; ++channel) {
       Value value;
       if (has_lane(inside, lane) && channel < texture.channels) {
-        value = packet.get(size, lane, channel * channel_bytes, channel_bytes);
+        value = channel_bytes == 4 ? packet.get(size, lane, 4 * channel, 4)
+                                   : packet.get(size, lane, channel * channel_bytes, channel_bytes);
         value.bits = channel_value(texture, value.bits);
         if (value.undefined != 0 && channel_bytes != 4) value.undefined = low_bits(32);
       }

@@ -90,32 +90,6 @@ void load_nothing(const RunningWarp& warp, LaneMask lanes, unsigned size, Packet
 
 }  // namespace
 
-Value Packet::get(unsigned size, unsigned lane, unsigned offset, unsigned count) const {
-  Value value;
-  std::memcpy(&value.bits, &bytes[lane * size + offset], count);
-  if (!has_lane(tainted, lane)) return value;
-  std::memcpy(&value.undefined, &undefined[lane * size + offset], count);
-  if (value.undefined != 0) {
-    value.origin = origins[lane][(offset + std::countr_zero(value.undefined) / 8) / 4];
-  }
-  return value;
-}
-
-void Packet::set(unsigned size, unsigned lane, unsigned offset, unsigned count,
-                 const Value& value) {
-  std::memcpy(&bytes[lane * size + offset], &value.bits, count);
-  const bool is_undefined = (value.undefined & low_bits(8 * count)) != 0;
-  if (is_undefined && !has_lane(tainted, lane)) {
-    tainted |= lane_bit(lane);
-    std::memset(&undefined[lane * size], 0, size);
-  }
-  if (has_lane(tainted, lane))
-    std::memcpy(&undefined[lane * size + offset], &value.undefined, count);
-  if (is_undefined) {
-    origins[lane][offset / 4] = origins[lane][(offset + count - 1) / 4] = value.origin;
-  }
-}
-
 void read_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned size, unsigned lane,
                      Packet& packet) {
   if (warp.grid().sampling && !warp.program().is_set_operation &&

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "harness/emulator/memory/targets.h"
 
 namespace assay::emulator {
@@ -32,6 +34,11 @@ void load_local(RunningWarp& warp, const Target& target, unsigned size, Packet& 
     const auto first = static_cast<u32>(target.frame->first_word + offset / 4);
     const unsigned shift = 8 * (offset % 4);
     for (unsigned i = 0; 4 * i < size; ++i) {
+      if (size >= 4 && !has_lane(packet.tainted, lane) &&
+          warp.local.defined(first + i, lane_bit(lane))) {
+        std::memcpy(&packet.bytes[lane * size + 4 * i], &warp.local.row(first + i)[lane], 4);
+        continue;
+      }
       const Value word = stack.word(first + i, lane);
       packet.set(size, lane, 4 * i, std::min(size, 4U),
                  {word.bits >> shift, word.undefined >> shift, word.origin});
