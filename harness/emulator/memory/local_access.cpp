@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "harness/emulator/memory/targets.h"
 
 namespace assay::emulator {
@@ -32,13 +30,10 @@ void load_local(RunningWarp& warp, const Target& target, unsigned size, Packet& 
   for (const unsigned lane : EachLane(target.lanes)) {
     const u64 offset = target.offsets[lane];
     const auto first = static_cast<u32>(target.frame->first_word + offset / 4);
+    if (size >= 4 && warp.local.read_defined(first, size / 4, lane, &packet.bytes[lane * size]))
+      continue;
     const unsigned shift = 8 * (offset % 4);
     for (unsigned i = 0; 4 * i < size; ++i) {
-      if (size >= 4 && !has_lane(packet.tainted, lane) &&
-          warp.local.defined(first + i, lane_bit(lane))) {
-        std::memcpy(&packet.bytes[lane * size + 4 * i], &warp.local.row(first + i)[lane], 4);
-        continue;
-      }
       const Value word = stack.word(first + i, lane);
       packet.set(size, lane, 4 * i, std::min(size, 4U),
                  {word.bits >> shift, word.undefined >> shift, word.origin});
@@ -51,6 +46,10 @@ void store_local(RunningWarp& warp, const Target& target, unsigned size, const P
   for (const unsigned lane : EachLane(target.lanes)) {
     const u64 offset = target.offsets[lane];
     const auto first = static_cast<u32>(target.frame->first_word + offset / 4);
+    if (size >= 4 && !has_lane(packet.tainted, lane)) {
+      warp.local.write_defined(first, size / 4, lane, &packet.bytes[lane * size]);
+      continue;
+    }
     for (unsigned i = 0; 4 * i + 4 <= size; ++i) {
       warp.local.set(first + i, lane, packet.get(size, lane, 4 * i, 4));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "harness/emulator/memory/row_file.h"
@@ -26,6 +27,25 @@ class LocalMemory {
     copy_lanes(words_.rows()[word], defined_values, lanes);
     words_.tainted()[word] &= ~lanes;
     written_[word] |= lanes;
+  }
+
+  // Copies a lane's words while they are surely defined, and tells whether all were.
+  bool read_defined(u32 first, u32 count, unsigned lane, u8* bytes) const {
+    for (u32 word = first; word < first + count; ++word, bytes += 4) {
+      if (!defined(word, lane_bit(lane))) return false;
+      std::memcpy(bytes, &row(word)[lane], 4);
+    }
+    return true;
+  }
+
+  void write_defined(u32 first, u32 count, unsigned lane, const u8* bytes) {
+    for (u32 word = first; word < first + count; ++word, bytes += 4) {
+      std::memcpy(&words_.rows()[word][lane], bytes, 4);
+      // Rarely needed, and a write for each lane would wait on the one before.
+      if (defined(word, lane_bit(lane))) continue;
+      words_.tainted()[word] &= ~lane_bit(lane);
+      written_[word] |= lane_bit(lane);
+    }
   }
 
   // For a word that is written.

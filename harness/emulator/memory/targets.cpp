@@ -14,7 +14,7 @@ struct Extent {
 
 struct Placement {
   LaneMask inside, misaligned;
-  bool contiguous;
+  u64 irregular;  // 0 if the lanes lie side by side; a bool would be returned through memory
 };
 
 [[gnu::always_inline]] inline Placement place_lanes(const u64* __restrict addresses,
@@ -30,13 +30,13 @@ struct Placement {
     address_bits |= addresses[lane];
     irregular |= offset ^ expected;
   }
-  if (signs >> 63 == 0 && (address_bits & (size - 1)) == 0) return {kAllLanes, 0, irregular == 0};
+  if (signs >> 63 == 0 && (address_bits & (size - 1)) == 0) return {kAllLanes, 0, irregular};
   u64 inside = 0, misaligned = 0;
   for (unsigned lane = 0; lane < kLanes; ++lane) {
     inside |= offsets[lane] <= last_offset ? u64{kLaneBits[lane]} : 0;
     misaligned |= (addresses[lane] & (size - 1)) != 0 ? u64{kLaneBits[lane]} : 0;
   }
-  return {static_cast<LaneMask>(inside), static_cast<LaneMask>(misaligned), false};
+  return {static_cast<LaneMask>(inside), static_cast<LaneMask>(misaligned), 1};
 }
 
 [[gnu::always_inline]] inline void add_offset(const Row* __restrict low, const Row* __restrict high,
@@ -124,7 +124,7 @@ bool TargetFinder::next(Target& target) {
         kPlaceLanes(addresses_.data(), {start & mask, bytes - access_.size, mask, access_.size},
                     target.offsets.data());
     target.lanes = left_ & placed.inside;
-    target.contiguous = placed.contiguous && target.lanes == kAllLanes;
+    target.contiguous = placed.irregular == 0 && target.lanes == kAllLanes;
     if (const LaneMask misaligned = placed.misaligned & target.lanes; misaligned != 0) {
       const unsigned culprit = first_lane(misaligned);
       report_misaligned_access(warp_, {culprit, generic_address(culprit), access_, kind_});
