@@ -130,6 +130,8 @@ class Device {
   virtual Address allocate_argument(std::uint64_t size, const std::string& name) {
     return allocate(size, name);
   }
+  // Work in any stream, even one made later, will come after what stream 0 has now.
+  virtual void hand_over_arguments() { synchronize(); }
   virtual void release(Address address) = 0;
   // Lets kernels use host memory, at its host address.
   virtual void map_host(void* memory, std::uint64_t size, const std::string& name) = 0;

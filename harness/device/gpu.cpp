@@ -59,6 +59,7 @@ class Gpu final : public Device {
   Gpu(int ordinal, FindingLog& log)
       : errors_(log), device_(enter_context(ordinal, errors_)), memory_(device_, errors_, log) {
     check(ASSAY_DRIVER(cuCtxGetCurrent)(&context_));
+    check(ASSAY_DRIVER(cuEventCreate)(&arguments_ready_, CU_EVENT_DISABLE_TIMING));
   }
 
   DeviceInfo info() override {
@@ -130,6 +131,15 @@ class Gpu final : public Device {
 
   Address allocate_argument(std::uint64_t size, const std::string& name) override {
     return memory_.allocate(size, name, poison_, GpuMemory::Owner::caller);
+  }
+
+  // A wait on the host would give the card to another worker, and each switch costs as much as a
+  // small kernel.
+  void hand_over_arguments() override {
+    check(ASSAY_DRIVER(cuEventRecord)(arguments_ready_, nullptr));
+    for (const auto& [id, stream] : streams_) {
+      if (id != 0) check(ASSAY_DRIVER(cuStreamWaitEvent)(stream, arguments_ready_, 0));
+    }
   }
 
   void release(Address address) override {
@@ -214,6 +224,7 @@ class Gpu final : public Device {
   void create_stream(StreamId stream, bool blocking) override {
     check(ASSAY_DRIVER(cuStreamCreate)(&streams_[stream],
                                        blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING));
+    check(ASSAY_DRIVER(cuStreamWaitEvent)(streams_[stream], arguments_ready_, 0));
   }
 
   void destroy_stream(StreamId stream) override {
@@ -269,6 +280,7 @@ class Gpu final : public Device {
   GpuErrors errors_;
   CUdevice device_;
   CUcontext context_ = nullptr;
+  CUevent arguments_ready_ = nullptr;
   GpuMemory memory_;
   std::uint8_t poison_ = CallSettings().poison;
   std::vector<CUmodule> modules_;

@@ -89,6 +89,23 @@ TEST_P(OnBackend, AChangeAtTheFarEndOfALargeInputIsFound) {
               AllOf(FailsWith(Kind::input_modified), Exits(1, "in+8799996 was")));
 }
 
+TEST_P(OnBackend, TheArgumentsAreReadyForAStreamThatWaitsForNoOther) {
+  folder.write("k.cu", R"(// assay: --vary KEEPS_STREAM=0,1
+    __global__ void scan(unsigned* out, const unsigned* in, size_t batch, size_t length) {
+      const size_t row = blockIdx.x * 32 + threadIdx.x;
+      unsigned sum = 0;
+      for (size_t i = row * length; row < batch && i < (row + 1) * length; sum += in[i++]) out[i] = sum;
+    }
+    extern "C" void assay_exclusive_scan(unsigned* out, const unsigned* in, size_t batch, size_t length) {
+      static cudaStream_t stream = nullptr;
+      if (stream == nullptr || !KEEPS_STREAM) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+      scan<<<(batch + 31) / 32, 32, 0, stream>>>(out, in, batch, length);
+      cudaStreamSynchronize(stream);
+    })");
+  EXPECT_THAT(folder.check({"k.cu", "--depth", "quick", "--cc", "75", "--backend", GetParam()}),
+              PassesCleanly());
+}
+
 TEST_P(OnBackend, EachWayForACallToGoWrongHasItsKind) {
   const std::string faults = R"(#include <stdlib.h>
     #include <string.h>

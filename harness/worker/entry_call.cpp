@@ -31,7 +31,7 @@ class EntryCall {
       const CallArgument& argument = call.arguments[i];
       arguments_[i] = argument.role == Role::size ? argument.value : make_buffer(argument);
     }
-    runtime.device.synchronize();
+    runtime.device.hand_over_arguments();
   }
 
   void run(void* entry_point) {
