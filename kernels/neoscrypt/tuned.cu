@@ -12,7 +12,7 @@ using neoscrypt::kN;
 
 using State = romix::SharedState<neoscrypt::kR>;
 
-// Of ten double rounds. With all of them, the two mixes would not fit the instruction cache.
+// Of ten double rounds. All ten are slower: the two mixes share the instruction cache.
 constexpr int kUnroll = 5;
 using ChaCha = romix::Core<romix::ChaChaWith<MultiplierRotates>, neoscrypt::kRounds, kUnroll>;
 using Salsa = romix::Core<romix::Salsa, neoscrypt::kRounds, kUnroll>;

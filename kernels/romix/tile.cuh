@@ -1,5 +1,5 @@
-// One thread a hash, with entries staged through a shared tile so that eight lanes move each
-// 128-byte line of global memory in one access.
+// One thread a hash, with entries staged through a shared tile so that eight lanes move each one,
+// a 128-byte line of global memory, in one access.
 #pragma once
 
 #include "one_thread.cuh"
@@ -7,7 +7,6 @@
 namespace kernels::romix {
 
 constexpr int kLinePieces = 8;
-constexpr int kLineWords = 4 * kLinePieces;
 
 // A row for each lane. Padding by a whole piece avoids bank conflicts and keeps rows aligned.
 using TileRow = uint4[kLinePieces + 1];
@@ -17,45 +16,37 @@ __device__ inline TileRow* warp_tile() {
   return reinterpret_cast<TileRow*>(tiles) + warp_in_block() * kWarpSize;
 }
 
-template <class TeamCore, int R>
-struct Tiled : OneThread<TeamCore, R> {
-  using typename OneThread<TeamCore, R>::State;
-  using OneThread<TeamCore, R>::kEntryPieces;
+template <class TeamCore>
+struct Tiled : OneThread<TeamCore, 1> {
+  using typename OneThread<TeamCore, 1>::State;
   static constexpr size_t kSharedBytesPerWarp = kWarpSize * sizeof(TileRow);
 
   __device__ static void store(const WarpPad& pad, uint32_t slot, const State& x) {
-    uint4* entries = pad.pieces + size_t{slot * pad.hashes + first_row()} * kEntryPieces + column();
+    uint4* entries = pad.pieces + size_t{slot * pad.hashes + first_row()} * kLinePieces + column();
     const int rows_in_use = static_cast<int>(pad.hashes) - static_cast<int>(first_row());
+    store_words(warp_tile()[lane_index()], x);
+    sync_warp();
 #pragma unroll
-    for (int line = 0; line < R; ++line) {
-      store_words(warp_tile()[lane_index()], x.template slice<kLineWords>(line * kLineWords));
-      sync_warp();
-#pragma unroll
-      for (int row = 0; row < kLinePieces; ++row) {
-        const uint4 piece = group_rows()[row][column()];
-        if (row < rows_in_use) entries[row * kEntryPieces + line * kLinePieces] = piece;
-      }
-      sync_warp();
+    for (int row = 0; row < kLinePieces; ++row) {
+      const uint4 piece = group_rows()[row][column()];
+      if (row < rows_in_use) entries[row * kLinePieces] = piece;
     }
+    sync_warp();
   }
 
   template <class Reads>
   __device__ static State fetch(const WarpPad& pad, uint32_t slot, Reads reads) {
-    State x;
+    uint4 pieces[kLinePieces];
 #pragma unroll
-    for (int line = 0; line < R; ++line) {
-      uint4 pieces[kLinePieces];
-#pragma unroll
-      for (int row = 0; row < kLinePieces; ++row) {
-        const size_t entry = read_lane<kLinePieces>(pad.entry(slot), row);
-        pieces[row] = reads(pad.pieces + column() + entry * kEntryPieces + line * kLinePieces);
-      }
-#pragma unroll
-      for (int row = 0; row < kLinePieces; ++row) group_rows()[row][column()] = pieces[row];
-      sync_warp();
-      x.set_slice(line * kLineWords, load_words<kLineWords>(warp_tile()[lane_index()]));
-      sync_warp();
+    for (int row = 0; row < kLinePieces; ++row) {
+      const size_t entry = read_lane<kLinePieces>(pad.entry(slot), row);
+      pieces[row] = reads(pad.pieces + column() + entry * kLinePieces);
     }
+#pragma unroll
+    for (int row = 0; row < kLinePieces; ++row) group_rows()[row][column()] = pieces[row];
+    sync_warp();
+    const State x = load_words<State::kSize>(warp_tile()[lane_index()]);
+    sync_warp();
     return x;
   }
 

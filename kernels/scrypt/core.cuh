@@ -14,7 +14,7 @@ constexpr int kItemWords = 32;
 constexpr size_t kItemBytes = kItemWords * sizeof(uint32_t);
 
 using OneThread = romix::OneThread<romix::Core<romix::Salsa, kRounds>, 1>;
-using Tiled = romix::Tiled<romix::Core<romix::Salsa, kRounds>, 1>;
+using Tiled = romix::Tiled<romix::Core<romix::Salsa, kRounds>>;
 using FourLanes = romix::FourLanes<romix::Salsa, kRounds, 1>;
 
 // Calls `run(batch)` for consecutive pieces of at most `piece` hashes.
