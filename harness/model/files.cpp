@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -24,11 +25,27 @@ fs::path temporary_beside(const fs::path& path) {
   return path.parent_path() / fmt::format(".assay-{}-{}.part", getpid(), serial++);
 }
 
+// A standard stream cannot always be opened by its name: not if it is a socket, or another user's
+// pipe. Gives a copy of its descriptor, or -1 for any other path.
+int copy_of_standard_stream(const fs::path& path) {
+  constexpr std::array kNames = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+  const auto found = std::ranges::find(kNames, path.string());
+  if (found == kNames.end()) return -1;
+  return fcntl(static_cast<int>(found - kNames.begin()), F_DUPFD_CLOEXEC, 0);
+}
+
+// By name if possible, so that a redirected file can be read from its start again.
+std::FILE* open_to_read(const fs::path& path) {
+  if (std::FILE* file = std::fopen(path.c_str(), "rbe")) return file;
+  const int copy = copy_of_standard_stream(path);
+  return copy < 0 ? nullptr : fdopen(copy, "rb");
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path) {
   const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
+  const std::unique_ptr<std::FILE, decltype(close)> file(open_to_read(path), close);
   std::string text;
   std::array<char, 1 << 16> chunk;
   while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
@@ -43,10 +60,10 @@ std::string read_file(const fs::path& path) {
 AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   struct stat existing {};
   const bool exists = stat(path.c_str(), &existing) == 0;
-  direct_ = exists && (!S_ISREG(existing.st_mode) || path.string().starts_with("/dev/std"));
-  int descriptor = -1;
+  int descriptor = copy_of_standard_stream(path);
+  direct_ = descriptor >= 0 || (exists && !S_ISREG(existing.st_mode));
   if (direct_) {
-    descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (descriptor < 0) descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
     if (exists && access(path.c_str(), W_OK) != 0) fail();
     if (exists) path_ = fs::canonical(path);  // a link keeps pointing at the new contents

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -73,6 +74,31 @@ TEST(AtomicFile, LeavesTheOldContentsUntilItIsCommitted) {
   write_file(path, "new");
   EXPECT_EQ(read_file(path), "new");
   std::filesystem::remove(path);
+}
+
+TEST(StandardStreams, MayBeSockets) {
+  const auto echo = [] {
+    std::array<int, 2> ends{};
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
+    dup2(ends[0], STDOUT_FILENO);
+    dup2(ends[1], STDIN_FILENO);
+    write_file("/dev/stdout", "through a socket");
+    shutdown(STDOUT_FILENO, SHUT_WR);
+    write_file("/dev/stderr", read_file("/dev/stdin"));
+    _exit(0);
+  };
+  EXPECT_EXIT(echo(), ::testing::ExitedWithCode(0), "through a socket");
+}
+
+TEST(StandardStreams, AreNotOverwrittenByWhatIsPrintedNext) {
+  const auto write_twice = [] {
+    const Descriptor file = memory_file();
+    dup2(file.get(), STDOUT_FILENO);
+    write_file("/dev/stdout", "report, ");
+    if (write(STDOUT_FILENO, "next", 4) == 4) write_file("/dev/stderr", contents_of(file));
+    _exit(0);
+  };
+  EXPECT_EXIT(write_twice(), ::testing::ExitedWithCode(0), "report, next");
 }
 
 TEST(Process, GetsItsArgumentsWithNoShellAndTellsHowItEnded) {
