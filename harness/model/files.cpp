@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "harness/model/error.h"
@@ -26,19 +27,19 @@ fs::path temporary_beside(const fs::path& path) {
 }
 
 // A standard stream cannot always be opened by its name: not if it is a socket, or another user's
-// pipe. Gives a copy of its descriptor, or -1 for any other path.
-int copy_of_standard_stream(const fs::path& path) {
+// pipe.
+std::optional<int> standard_stream_named(const fs::path& path) {
   constexpr std::array kNames = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
   const auto found = std::ranges::find(kNames, path.string());
-  if (found == kNames.end()) return -1;
-  return fcntl(static_cast<int>(found - kNames.begin()), F_DUPFD_CLOEXEC, 0);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<int>(found - kNames.begin());
 }
 
 // By name if possible, so that a redirected file can be read from its start again.
 std::FILE* open_to_read(const fs::path& path) {
   if (std::FILE* file = std::fopen(path.c_str(), "rbe")) return file;
-  const int copy = copy_of_standard_stream(path);
-  return copy < 0 ? nullptr : fdopen(copy, "rb");
+  const std::optional<int> standard = standard_stream_named(path);
+  return standard ? fdopen(fcntl(*standard, F_DUPFD_CLOEXEC, 0), "rb") : nullptr;
 }
 
 }  // namespace
@@ -60,10 +61,13 @@ std::string read_file(const fs::path& path) {
 AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   struct stat existing {};
   const bool exists = stat(path.c_str(), &existing) == 0;
-  int descriptor = copy_of_standard_stream(path);
-  direct_ = descriptor >= 0 || (exists && !S_ISREG(existing.st_mode));
-  if (direct_) {
-    if (descriptor < 0) descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  const std::optional<int> standard = standard_stream_named(path);
+  direct_ = standard || (exists && !S_ISREG(existing.st_mode));
+  int descriptor = -1;
+  if (standard) {
+    descriptor = fcntl(*standard, F_DUPFD_CLOEXEC, 0);
+  } else if (direct_) {
+    descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
     if (exists && access(path.c_str(), W_OK) != 0) fail();
     if (exists) path_ = fs::canonical(path);  // a link keeps pointing at the new contents
@@ -77,6 +81,9 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   }
   if (descriptor < 0) fail();
   stream_ = fdopen(descriptor, "wb");
+  if (stream_ != nullptr) return;
+  close(descriptor);
+  fail();
 }
 
 AtomicFile::~AtomicFile() {

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -99,6 +100,21 @@ TEST(StandardStreams, AreNotOverwrittenByWhatIsPrintedNext) {
     _exit(0);
   };
   EXPECT_EXIT(write_twice(), ::testing::ExitedWithCode(0), "report, next");
+}
+
+TEST(StandardStreams, ThatCannotBeWrittenAreAnError) {
+  const auto open_output = [](bool is_closed) {
+    dup2(open("/dev/null", O_RDONLY), STDOUT_FILENO);
+    if (is_closed) close(STDOUT_FILENO);
+    try {
+      const AtomicFile file("/dev/stdout");
+    } catch (const UsageError& error) {
+      write_file("/dev/stderr", error.what());
+    }
+    _exit(0);
+  };
+  EXPECT_EXIT(open_output(false), ::testing::ExitedWithCode(0), "cannot write /dev/stdout");
+  EXPECT_EXIT(open_output(true), ::testing::ExitedWithCode(0), "stdout: Bad file descriptor");
 }
 
 TEST(Process, GetsItsArgumentsWithNoShellAndTellsHowItEnded) {
