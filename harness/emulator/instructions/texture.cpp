@@ -105,6 +105,7 @@ LaneMask fetch_from_one_texture(Warp& warp, const Op& op, LaneMask lanes) {
     for (int channel = 0; channel < 4; ++channel) {
       Value value;
       if (has_lane(inside, lane) && channel < texture.channels) {
+        // The usual width apart, since a constant one is a plain load.
         value = channel_bytes == 4 ? packet.get(size, lane, 4 * channel, 4)
                                    : packet.get(size, lane, channel * channel_bytes, channel_bytes);
         value.bits = channel_value(texture, value.bits);
