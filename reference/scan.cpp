@@ -19,4 +19,10 @@ void exclusive_scan(std::span<std::uint32_t> out, std::span<const std::uint32_t>
   }
 }
 
+Bytes exclusive_scan(ByteView array) {
+  std::vector words = to_words<std::uint32_t>(array);
+  exclusive_scan(words, words, words.size());
+  return to_bytes(words);
+}
+
 }  // namespace assay::reference

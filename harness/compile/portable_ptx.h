@@ -1,9 +1,14 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-// Host C and C++ as PTX, by way of clang and LLVM.
+#include "harness/compile/compiler.h"
+#include "harness/model/call.h"
+
+// Host C and C++ as PTX, by way of clang and LLVM, or of nvcc.
 namespace assay {
 
 // Each kernel is launched with one thread, on a freshly loaded module. Every parameter is 64 bits:
@@ -23,5 +28,25 @@ struct PortablePtx {
   bool prepares = false;             // it has kPrepareKernel
   std::vector<std::string> missing;  // functions that it names and nothing defines, for messages
 };
+
+enum class PtxUse {
+  proof,   // as above
+  volume,  // the kernels of support/portable/batches.cpp, built for speed
+};
+
+struct PortableSource {
+  std::vector<std::filesystem::path> files;  // C or C++; the first declares the functions
+  Words flags;                               // for the preprocessor, each one word
+  std::string text;                          // more C++, which follows the first file
+  bool is_cuda = false;                      // the first file is, and its device code is left out
+  std::string reference, prepare;            // the functions' names; either may be empty
+  std::vector<Role> arguments;               // the reference's
+  std::optional<std::size_t> count;          // which of them counts items
+};
+
+// Both keep their results in the compiler's cache, and throw CannotRun with the reason. nvcc takes
+// less: C++ with no static constructors, and of the standard library only what is constexpr.
+PortablePtx compile_with_clang(const Compiler& compiler, const PortableSource& source, PtxUse use);
+PortablePtx compile_with_nvcc(const Compiler& compiler, const PortableSource& source, PtxUse use);
 
 }  // namespace assay

@@ -44,6 +44,12 @@ struct Mistake {
   std::function<Bytes(const Item&)> answer;
 };
 
+// One item's answer in C++, from which the reference is compiled for a device.
+struct PortableReference {
+  std::vector<std::string> files;  // of reference/
+  std::string expression;          // for Bytes; it names sizes, and inputs as ByteViews
+};
+
 struct UserAlgorithm;
 
 // An algorithm as data. It alone drives calls, cases, `hash`, vector fields and --only.
@@ -74,6 +80,7 @@ struct Contract {
   std::vector<Mistake> mistakes;
   // What a user gave to define it. Null if it is built in.
   std::shared_ptr<const UserAlgorithm> user_algorithm;
+  std::optional<PortableReference> portable;
 
   // Null if there is no such argument.
   const Argument* find(std::string_view argument) const;

@@ -10,4 +10,7 @@ namespace assay {
 // be had. Throws CannotRun, with the reason, if there is no such PTX or a tool is missing.
 PortablePtx reference_ptx(const Variant& variant, const Contract& contract);
 
+// The same as the kernels of a volume run, by clang or else by nvcc.
+PortablePtx volume_ptx(const Variant& variant, const Contract& contract);
+
 }  // namespace assay

@@ -27,6 +27,7 @@ endif()
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/vectors ${PROJECT_SOURCE_DIR}/examples
                   ${PROJECT_SOURCE_DIR}/sdk/include ${PROJECT_SOURCE_DIR}/harness/compile/support/removed
+                  ${PROJECT_SOURCE_DIR}/reference ${PROJECT_SOURCE_DIR}/harness/compile/support/portable
         DESTINATION share/assay USE_SOURCE_PERMISSIONS ${not_tests})
 install(FILES ${PROJECT_SOURCE_DIR}/harness/report/report.schema.json DESTINATION share/assay)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/ci/templates DESTINATION share/assay/ci USE_SOURCE_PERMISSIONS ${not_tests})

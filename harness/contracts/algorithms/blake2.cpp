@@ -31,6 +31,7 @@ Contract with_salt(Contract keyed, std::string name, std::string summary, std::u
   keyed.name = std::move(name);
   keyed.summary = std::move(summary);
   keyed.has_entry_point = false;
+  keyed.portable.reset();
   for (const std::string field : {"salt", "personal"}) {
     keyed.arguments.emplace_back(arg::optional(arg::input(field, field + "_length")));
     keyed.arguments.emplace_back(arg::length(field + "_length", {0, longest}, longest, longest));
@@ -58,12 +59,14 @@ std::vector<Contract> blake2_contracts() {
       }),
       .oracles = {{"OpenSSL",
                    [](const Item& item) { return openssl::blake2s(blake2_operands(item)); }}},
-      .cost = [](const Sizes& sizes) { return 1400 * blake2_blocks(sizes, 64); }};
+      .cost = [](const Sizes& sizes) { return 1400 * blake2_blocks(sizes, 64); },
+.portable = {{{"blake2s.cpp"}, "blake2s(in)"}}};
 
   Contract keyed = plain;
   keyed.name = "blake2s_keyed";
   keyed.summary = "BLAKE2s with a key of 0 to 32 bytes and a digest of 1 to 32";
   keyed.arguments = keyed_arguments(32);
+  keyed.portable->expression = "blake2s(in, {key, out_length})";
 
   const Contract wide{
       .name = "blake2b_keyed",
@@ -77,7 +80,8 @@ std::vector<Contract> blake2_contracts() {
           "libsodium"),
       .oracles = {{"OpenSSL",
                    [](const Item& item) { return openssl::blake2b(blake2_operands(item)); }}},
-      .cost = [](const Sizes& sizes) { return 3200 * blake2_blocks(sizes, 128); }};
+      .cost = [](const Sizes& sizes) { return 3200 * blake2_blocks(sizes, 128); },
+.portable = {{{"blake2b.cpp"}, "blake2b(in, key, out_length)"}}};
 
   return {plain, keyed,
           with_salt(keyed, "blake2s_general", "BLAKE2s with a key, a salt and personalisation", 8),

@@ -27,6 +27,17 @@ Bytes truncated(Bytes mac, const Item& item) {
   return mac;
 }
 
+std::optional<PortableReference> portable_digest(const std::string& name, const std::string& out_length) {
+  if (name == "sha256") return {{{"sha256.cpp"}, "sha256(in)"}};
+  if (name == "sha384" || name == "sha512") return {{{"sha512.cpp"}, name + "(in)"}};
+  if (name == "blake2s256") return {{{"blake2s.cpp"}, "blake2s(in)"}};
+  if (name == "blake2b512") return {{{"blake2b.cpp"}, "blake2b(in)"}};
+  if (name.starts_with("sha3_")) return {{{"sha3.cpp"}, "sha3(in, " + name.substr(5) + ")"}};
+  if (name == "shake128" || name == "shake256")
+    return {{{"sha3.cpp"}, "shake(in, " + name.substr(5) + ", " + out_length + ")"}};
+  return std::nullopt;
+}
+
 Contract plain_digest_contract(const openssl::Digest& digest) {
   Contract contract{.name = digest.name,
                     .summary = digest.title + " of a message of any length",
@@ -40,7 +51,8 @@ Contract plain_digest_contract(const openssl::Digest& digest) {
                         "OpenSSL"),
                     .cost = [&](const Sizes& sizes) {
                       return digest_instructions(digest, double(sizes.at("length")));
-                    }};
+                    },
+.portable = portable_digest(digest.name, std::to_string(digest.out_bytes))};
   if (digest.name == "sha256" || digest.name == "sha512") {
     contract.oracles = {{"libsodium", [&](const Item& item) {
                            return sodium::sha2(item.inputs.at("in"), digest.out_bytes);
@@ -68,6 +80,7 @@ Contract plain_digest_contract(const openssl::Digest& digest) {
 Contract extendable_contract(const openssl::Digest& digest) {
   Contract contract = plain_digest_contract(digest);
   contract.name += "_xof";
+  contract.portable = portable_digest(digest.name, "out_length");
   contract.summary = digest.title + " with an output of any length";
   contract.arguments.front() = arg::output("out_length");
   contract.arguments.emplace_back(
@@ -105,6 +118,7 @@ Contract hmac_contract(const openssl::Digest& digest) {
                                                3 * double(digest.block_bytes));
       }};
   if (digest.name == "sha256") {
+    contract.portable = {{"sha256.cpp"}, "hmac_sha256(key, in)"};
     contract.oracles = {
         {"libsodium", [](const Item& item) {
            return truncated(sodium::hmac_sha256(item.inputs.at("key"), item.inputs.at("in")), item);
@@ -142,6 +156,7 @@ Contract pbkdf2_contract(const openssl::Digest& digest) {
                                                parts * (double(sizes.at("salt_length")) + chained));
       }};
   if (digest.name == "sha256") {
+    contract.portable = {{"sha256.cpp"}, "pbkdf2_hmac_sha256(password, salt, iterations, out_length)"};
     replace_openssl(contract, [](const Item& item, reference::Trace* trace) {
       return reference::pbkdf2_hmac_sha256(item.inputs.at("password"), item.inputs.at("salt"),
                                            item.sizes.at("iterations"), item.sizes.at("out_length"),

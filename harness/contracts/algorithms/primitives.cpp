@@ -12,6 +12,7 @@ struct Primitive {
   std::uint64_t out_bytes;
   unsigned word_bytes;
   Bytes (*result)(ByteView item);
+  std::string function;  // the same, as C++
 };
 
 Contract primitive_contract(const Primitive& p) {
@@ -24,7 +25,8 @@ Contract primitive_contract(const Primitive& p) {
           .reference = builtin_reference([result = p.result](const Item& item, reference::Trace*) {
             return result(item.inputs.at("in"));
           }),
-          .cost = [bytes = p.in_bytes](const Sizes&) { return 20 + 2 * double(bytes); }};
+          .cost = [bytes = p.in_bytes](const Sizes&) { return 20 + 2 * double(bytes); },
+.portable = {{{"primitives.h"}, "primitives::" + p.function + "(in)"}}};
 }
 
 // Items 1 to 66 get the counts 0 to 65. Of the others, half stay near the word's width.
@@ -45,9 +47,9 @@ class PrimitiveList {
     const std::string type = type_name<Lane>(lanes);
     const std::uint64_t bytes = lanes * sizeof(Lane);
     add({"xor_" + type, "The xor of two " + type + " vectors", 2 * bytes, bytes, sizeof(Lane),
-         reference::primitives::xor_lanes<Lane>});
+         reference::primitives::xor_lanes<Lane>, instance<Lane>("xor_lanes")});
     add({"add_" + type, "The lane-by-lane sum of two " + type + " vectors", 2 * bytes, bytes,
-         sizeof(Lane), reference::primitives::add_lanes<Lane>});
+         sizeof(Lane), reference::primitives::add_lanes<Lane>, instance<Lane>("add_lanes")});
   }
 
   template <class Word>
@@ -59,7 +61,7 @@ class PrimitiveList {
                bits,
            2 * sizeof(Word), sizeof(Word), sizeof(Word),
            left ? reference::primitives::rotate_left<Word>
-                : reference::primitives::rotate_right<Word>});
+                : reference::primitives::rotate_right<Word>, instance<Word>(left ? "rotate_left" : "rotate_right")});
       contracts_.back().shape_input = shape_rotation<Word>;
     }
   }
@@ -69,12 +71,17 @@ class PrimitiveList {
     const std::string type = type_name<Lane>(lanes);
     const std::uint64_t bytes = lanes * sizeof(Lane);
     add({"byte_swap_" + type, "The bytes of each lane of a " + type + " reversed", bytes, bytes,
-         sizeof(Lane), reference::primitives::swap_lane_bytes<Lane>});
+         sizeof(Lane), reference::primitives::swap_lane_bytes<Lane>, instance<Lane>("swap_lane_bytes")});
   }
 
   std::vector<Contract> take() { return std::move(contracts_); }
 
  private:
+  template <class Lane>
+  static std::string instance(const std::string& function) {
+    return function + "<std::uint" + std::to_string(8 * sizeof(Lane)) + "_t>";
+  }
+
   template <class Lane>
   static std::string type_name(unsigned lanes) {
     const std::string bits = std::to_string(8 * sizeof(Lane));
@@ -93,21 +100,21 @@ std::vector<Contract> primitive_contracts() {
   list.add_vector<std::uint8_t>(4);
   for (const unsigned lanes : {4, 8, 16}) list.add_vector<std::uint32_t>(lanes);
   for (const unsigned lanes : {2, 4}) list.add_vector<std::uint64_t>(lanes);
-  list.add({"join", "Two u32x8 vectors as one u32x16", 64, 64, 4, load<0, 64>});
+  list.add({"join", "Two u32x8 vectors as one u32x16", 64, 64, 4, load<0, 64>, "load<0, 64>"});
   list.add_rotations<std::uint32_t>();
   list.add_rotations<std::uint64_t>();
   for (const unsigned lanes : {1, 8, 16}) list.add_byte_swap<std::uint32_t>(lanes);
   list.add_byte_swap<std::uint64_t>(1);
-  list.add({"load32", "A cached load of 4 bytes", 4, 4, 4, load<0, 4>});
-  list.add({"load64", "A cached load of 8 bytes", 8, 8, 8, load<0, 8>});
-  list.add({"load256", "A cached load of 32 bytes, aligned to 16", 48, 32, 4, load<16, 32>});
-  list.add({"load_unaligned32", "A load of 4 bytes at any address", 5, 4, 4, load<1, 4>});
-  list.add({"load_unaligned64", "A load of 8 bytes at any address", 9, 8, 8, load<1, 8>});
-  list.add({"load_widening", "4 bytes at any address, zero-extended to 8", 5, 8, 8, load<1, 8>});
+  list.add({"load32", "A cached load of 4 bytes", 4, 4, 4, load<0, 4>, "load<0, 4>"});
+  list.add({"load64", "A cached load of 8 bytes", 8, 8, 8, load<0, 8>, "load<0, 8>"});
+  list.add({"load256", "A cached load of 32 bytes, aligned to 16", 48, 32, 4, load<16, 32>, "load<16, 32>"});
+  list.add({"load_unaligned32", "A load of 4 bytes at any address", 5, 4, 4, load<1, 4>, "load<1, 4>"});
+  list.add({"load_unaligned64", "A load of 8 bytes at any address", 9, 8, 8, load<1, 8>, "load<1, 8>"});
+  list.add({"load_widening", "4 bytes at any address, zero-extended to 8", 5, 8, 8, load<1, 8>, "load<1, 8>"});
   list.add({"lane_exchange", "Each of 32 lanes reads the lane that it names", 256, 128, 4,
-            exchange_lanes});
+            exchange_lanes, "exchange_lanes"});
   list.add({"lane_exchange4", "Each of 4 lanes reads the lane that it names", 32, 16, 4,
-            exchange_lanes});
+            exchange_lanes, "exchange_lanes"});
   return list.take();
 }
 

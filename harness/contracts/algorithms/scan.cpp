@@ -9,9 +9,7 @@ namespace assay {
 namespace {
 
 Bytes scan_item(const Item& item, reference::Trace*) {
-  std::vector words = reference::to_words<std::uint32_t>(item.inputs.at("in"));
-  reference::exclusive_scan(words, words, words.size());
-  return reference::to_bytes(words);
+  return reference::exclusive_scan(item.inputs.at("in"));
 }
 
 Bytes inclusive_scan_item(const Item& item) {
@@ -32,7 +30,8 @@ std::vector<Contract> scan_contracts() {
            // However short an array is, a plain kernel gives it a block.
            .cost = [](const Sizes& sizes) { return 6000 + 60 * double(sizes.at("length")); },
            .mistakes = {{"inclusive for exclusive: each sum includes its own element",
-                         inclusive_scan_item}}}};
+                         inclusive_scan_item}},
+.portable = {{{"scan.cpp"}, "exclusive_scan(in)"}}}};
 }
 
 }  // namespace assay

@@ -40,6 +40,10 @@ Contract whole_scrypt(Contract contract, ScryptOperands (*operands)(const Item&)
   return contract;
 }
 
+PortableReference portable_scrypt(std::string expression) {
+  return {{"cores.cpp", "scrypt.cpp", "sha256.cpp"}, std::move(expression)};
+}
+
 Contract scrypt_core_contract() {
   return {.name = "scrypt_core",
           .summary = "scrypt's ROMix with r = 1 (RFC 7914, section 5): 32 words to 32",
@@ -55,7 +59,8 @@ Contract scrypt_core_contract() {
                          return sodium::ro_mix(item.inputs.at("in"), item.sizes.at("n"));
                        }}},
           .cost = romix_instructions,
-          .scratch_bytes = romix_bytes};
+          .scratch_bytes = romix_bytes,
+.portable = portable_scrypt("to_bytes(words_of(ro_mix(to_blocks(in), n)))")};
 }
 
 Contract scrypt_pow_contract() {
@@ -63,7 +68,7 @@ Contract scrypt_pow_contract() {
       {.name = "scrypt_pow",
        .summary = "Litecoin's proof of work: scrypt of an 80-byte header",
        .arguments = {arg::output(32), arg::input("in", 80), arg::count(), scrypt_n()},
-       .batch = "count"},
+       .batch = "count", .portable = portable_scrypt("scrypt_pow(in, n)")},
       [](const Item& item) {
         const Bytes& header = item.inputs.at("in");
         return ScryptOperands{header, header, scrypt_cost(item.sizes), 32};

@@ -192,6 +192,7 @@ Contract with_builtin_arguments(const std::string& name) {
     throw UsageError(fmt::format("{} is a search, whose reference cannot be replaced", name));
   contract.oracles.clear();
   contract.mistakes.clear();
+  contract.portable.reset();
   return contract;
 }
 
