@@ -1,0 +1,1 @@
+assay_folder(solve USES assay_terms)
