@@ -26,7 +26,8 @@ Value Evaluator::operator()(Term term) {
 Value Evaluator::compute(const Node& node) const {
   const auto operand = [&](unsigned i) { return values_[number_of(node.operands[i])]; };
   switch (node.op) {
-    case Op::constant: return node.max;
+    case Op::constant:
+      return node.max;
     case Op::input: {
       Value word = 0;
       const std::uint64_t first = std::uint64_t{8} * node.detail;
@@ -39,8 +40,10 @@ Value Evaluator::compute(const Node& node) const {
       const std::uint64_t low = derive_seed(seed_, node.detail);
       return (Value{mix_bits(low)} << 64 | low) & ones(node.width);
     }
-    case Op::read: return values_[number_of(cell_of(*graph_, node.operands[0], operand(1)))];
-    default: return apply(node.op, node.width, node.detail, operand(0), operand(1), operand(2));
+    case Op::read:
+      return values_[number_of(cell_of(*graph_, node.operands[0], operand(1)))];
+    default:
+      return apply(node.op, node.width, node.detail, operand(0), operand(1), operand(2));
   }
 }
 

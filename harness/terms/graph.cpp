@@ -46,11 +46,15 @@ void set_bounds(Node& node, const Node& a, const Node& b, const Node& c) {
       mask = a.mask & b.mask;
       break;
     case Op::bit_or:
-    case Op::bit_xor: mask = a.mask | b.mask; break;
+    case Op::bit_xor:
+      mask = a.mask | b.mask;
+      break;
     case Op::add:
       if (__builtin_add_overflow(a.max, b.max, &max)) max = all;
       [[fallthrough]];
-    case Op::subtract: mask = ~ones(trailing_zeros(a.mask | b.mask)); break;
+    case Op::subtract:
+      mask = ~ones(trailing_zeros(a.mask | b.mask));
+      break;
     case Op::multiply:
       if (__builtin_mul_overflow(a.max, b.max, &max)) max = all;
       mask = ~ones(trailing_zeros(a.mask) + trailing_zeros(b.mask));
@@ -61,7 +65,9 @@ void set_bounds(Node& node, const Node& a, const Node& b, const Node& c) {
     case Op::remainder:
       max = b.op == Op::constant && b.max != 0 ? std::min(a.max, b.max - 1) : a.max;
       break;
-    case Op::shift_right: max = a.max; break;
+    case Op::shift_right:
+      max = a.max;
+      break;
     case Op::select:
       max = std::max(b.max, c.max);
       mask = b.mask | c.mask;
@@ -74,7 +80,8 @@ void set_bounds(Node& node, const Node& a, const Node& b, const Node& c) {
       max = a.max;
       mask = a.mask;
       break;
-    default: break;
+    default:
+      break;
   }
   node.mask = mask & all & ones(bit_length(max));
   node.max = std::min(max, node.mask);
@@ -124,10 +131,8 @@ Term Graph::make(Op op, unsigned width, Term a, Term b, Term c, std::uint32_t de
   if (has_value && operand_count(op) > 0 && is_constant(a) && is_constant(b) && is_constant(c)) {
     return constant(width, apply(op, width, detail, graph[a].max, graph[b].max, graph[c].max));
   }
-  Node node{.operands = {a, b, c},
-            .detail = detail,
-            .op = op,
-            .width = static_cast<std::uint8_t>(width)};
+  Node node{
+      .operands = {a, b, c}, .detail = detail, .op = op, .width = static_cast<std::uint8_t>(width)};
   set_bounds(node, graph[a], graph[b], graph[c]);
   return has_value && node.max == 0 ? constant(width, 0) : intern(node);
 }
@@ -160,26 +165,46 @@ Term Graph::rebuild(const Node& like, const Term* operands) {
   const Term a = operand_count(like.op) > 0 ? operands[0] : Term{};
   const Term b = operand_count(like.op) > 1 ? operands[1] : Term{};
   switch (like.op) {
-    case Op::constant: return constant(like.width, like.max);
-    case Op::input: return input(std::uint64_t{8} * like.detail, 8);
-    case Op::extract: return extract(a, like.detail, like.width);
-    case Op::concat: return concat(a, b);
-    case Op::bit_and: return bit_and(a, b);
-    case Op::bit_or: return bit_or(a, b);
-    case Op::bit_xor: return bit_xor(a, b);
-    case Op::add: return add(a, b);
-    case Op::subtract: return subtract(a, b);
-    case Op::multiply: return multiply(a, b);
-    case Op::divide: return divide(a, b);
-    case Op::remainder: return remainder(a, b);
-    case Op::shift_left: return shift_left(a, b);
-    case Op::shift_right: return shift_right(a, b);
-    case Op::equal: return equal(a, b);
-    case Op::less: return less(a, b);
-    case Op::select: return select(a, b, operands[2]);
-    case Op::table: return join_tables(a, b);
-    case Op::read: return read(a, b);
-    default: throw std::logic_error("this term cannot be rebuilt");
+    case Op::constant:
+      return constant(like.width, like.max);
+    case Op::input:
+      return input(std::uint64_t{8} * like.detail, 8);
+    case Op::extract:
+      return extract(a, like.detail, like.width);
+    case Op::concat:
+      return concat(a, b);
+    case Op::bit_and:
+      return bit_and(a, b);
+    case Op::bit_or:
+      return bit_or(a, b);
+    case Op::bit_xor:
+      return bit_xor(a, b);
+    case Op::add:
+      return add(a, b);
+    case Op::subtract:
+      return subtract(a, b);
+    case Op::multiply:
+      return multiply(a, b);
+    case Op::divide:
+      return divide(a, b);
+    case Op::remainder:
+      return remainder(a, b);
+    case Op::shift_left:
+      return shift_left(a, b);
+    case Op::shift_right:
+      return shift_right(a, b);
+    case Op::equal:
+      return equal(a, b);
+    case Op::less:
+      return less(a, b);
+    case Op::select:
+      return select(a, b, operands[2]);
+    case Op::table:
+      return join_tables(a, b);
+    case Op::read:
+      return read(a, b);
+    default:
+      throw std::logic_error("this term cannot be rebuilt");
   }
 }
 

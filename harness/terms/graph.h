@@ -39,7 +39,7 @@ class Graph {
   // Tags the terms made from now on. The number is the caller's own, and comes back in answers.
   void set_line(std::uint32_t line) { line_ = line; }
 
-  Term constant(unsigned width, Value value);  // drops the bits above `width`
+  Term constant(unsigned width, Value value);                // drops the bits above `width`
   Term input(std::uint64_t first_byte, unsigned bytes = 1);  // little-endian, up to 16 bytes
   Term unknown(unsigned width);                              // a new one at each call
 

@@ -95,7 +95,8 @@ class RandomTerms {
     const unsigned cut = random_.below(w);
     const auto sign = [&](Value x) { return static_cast<Signed>(x << (128 - w)) >> (128 - w); };
     const auto both = [&](Term term, const std::function<Value(Value, Value)>& f) {
-      return define(term, g.width(term), [&](std::size_t i) { return f(a.values[i], b.values[i]); });
+      return define(term, g.width(term),
+                    [&](std::size_t i) { return f(a.values[i], b.values[i]); });
     };
     const auto counted = [&](Term term, const std::function<Value(Value, unsigned)>& f) {
       return define(term, w, [&](std::size_t i) {

@@ -66,22 +66,38 @@ struct Node {
 // The meaning of every operation from `extract` to `select`.
 constexpr Value apply(Op op, unsigned width, unsigned detail, Value a, Value b, Value c) {
   switch (op) {
-    case Op::extract: return a >> detail & ones(width);
-    case Op::concat: return a << detail | b;
-    case Op::bit_and: return a & b;
-    case Op::bit_or: return a | b;
-    case Op::bit_xor: return a ^ b;
-    case Op::add: return (a + b) & ones(width);
-    case Op::subtract: return (a - b) & ones(width);
-    case Op::multiply: return a * b & ones(width);
-    case Op::divide: return b == 0 ? ones(width) : a / b;
-    case Op::remainder: return b == 0 ? a : a % b;
-    case Op::shift_left: return b >= width ? 0 : a << static_cast<unsigned>(b) & ones(width);
-    case Op::shift_right: return b >= width ? 0 : a >> static_cast<unsigned>(b);
-    case Op::equal: return a == b ? 1 : 0;
-    case Op::less: return a < b ? 1 : 0;
-    case Op::select: return a != 0 ? b : c;
-    default: return 0;
+    case Op::extract:
+      return a >> detail & ones(width);
+    case Op::concat:
+      return a << detail | b;
+    case Op::bit_and:
+      return a & b;
+    case Op::bit_or:
+      return a | b;
+    case Op::bit_xor:
+      return a ^ b;
+    case Op::add:
+      return (a + b) & ones(width);
+    case Op::subtract:
+      return (a - b) & ones(width);
+    case Op::multiply:
+      return a * b & ones(width);
+    case Op::divide:
+      return b == 0 ? ones(width) : a / b;
+    case Op::remainder:
+      return b == 0 ? a : a % b;
+    case Op::shift_left:
+      return b >= width ? 0 : a << static_cast<unsigned>(b) & ones(width);
+    case Op::shift_right:
+      return b >= width ? 0 : a >> static_cast<unsigned>(b);
+    case Op::equal:
+      return a == b ? 1 : 0;
+    case Op::less:
+      return a < b ? 1 : 0;
+    case Op::select:
+      return a != 0 ? b : c;
+    default:
+      return 0;
   }
 }
 

@@ -1,0 +1,129 @@
+#include "harness/solver/cuts.h"
+
+#include <algorithm>
+#include <array>
+#include <queue>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "harness/terms/evaluate.h"
+
+namespace assay::solver {
+namespace {
+
+constexpr std::size_t kMaxLocalTerms = 3000;
+// A term that only one side reads may matter too seldom for samples to show it. So it is opened
+// without a test, while the query is small.
+constexpr std::size_t kSmallQuery = 64;
+constexpr unsigned kTrials = 16;
+
+class CutSearch {
+ public:
+  CutSearch(const Graph& graph, const Samples& samples, Term left, Term right)
+      : graph_(&graph), samples_(&samples), trials_(std::min(kTrials, samples.count())) {
+    reach(left, 1);
+    reach(right, 2);
+  }
+
+  bool run(const std::unordered_set<Term>& opened, Steps& steps) {
+    for (; !frontier_.empty(); steps.spend(1 + std::exchange(evaluations_, 0) / 100)) {
+      if (inner_.size() > kMaxLocalTerms || steps.left() == 0) return false;
+      const Term term = frontier_.top();
+      frontier_.pop();
+      const std::uint32_t place = places_.at(term);
+      const Node& node = (*graph_)[term];
+      const bool is_leaf = operand_count(node.op) == 0;
+      const bool must_open = node.op == Op::table || opened.contains(term) ||
+                             (entries_[place].sides != 3 && inner_.size() < kSmallQuery);
+      if (is_leaf || (!must_open && agree_when_free(entries_[place]))) {
+        entries_[place].is_cut = true;
+        continue;
+      }
+      inner_.push_back(place);
+      for (unsigned i = 0; i < operand_count(node.op); ++i) {
+        const std::uint32_t operand = reach(node.operands[i], entries_[place].sides);
+        entries_[place].operands[i] = operand;
+      }
+    }
+    return true;
+  }
+
+  bool is_cut(Term term) const { return entries_[places_.at(term)].is_cut; }
+
+ private:
+  struct Entry {
+    const Node* node;
+    std::array<std::uint32_t, 3> operands{};
+    unsigned sides = 0;
+    bool is_cut = false;
+    std::array<Value, kTrials> values;
+  };
+
+  std::uint32_t reach(Term term, unsigned sides) {
+    const auto [place, is_new] = places_.try_emplace(term, entries_.size());
+    if (is_new) {
+      Entry& entry = entries_.emplace_back(Entry{&(*graph_)[term]});
+      for (unsigned i = 0; i < trials_; ++i) entry.values[i] = (*samples_)(term, i);
+      if (!graph_->is_constant(term)) frontier_.push(term);
+    }
+    entries_[place->second].sides |= sides;
+    return place->second;
+  }
+
+  Value compute(const Entry& entry, unsigned trial) const {
+    const Node& node = *entry.node;
+    const auto in = [&](unsigned i) { return entries_[entry.operands[i]].values[trial]; };
+    if (node.op != Op::read) return apply(node.op, node.width, node.detail, in(0), in(1), in(2));
+    const Entry* cell = &entries_[entry.operands[0]];
+    // A table that is not opened yet has none of its cells freed.
+    while (cell->node->op == Op::table && cell->operands[0] + cell->operands[1] != 0) {
+      cell = &entries_[cell->operands[in(1) >> (cell->node->detail - 1) & 1]];
+    }
+    if (cell->node->op != Op::table) return cell->values[trial];
+    const Term half = cell->node->operands[in(1) >> (cell->node->detail - 1) & 1];
+    const Term term = cell_of(*graph_, half, in(1));
+    const auto known = places_.find(term);
+    return known != places_.end() ? entries_[known->second].values[trial]
+                                  : (*samples_)(term, trial);
+  }
+
+  // If they do, the entry keeps its random values.
+  bool agree_when_free(Entry& entry) {
+    const std::array<Value, kTrials> before = entry.values;
+    for (unsigned trial = 0; trial < trials_; ++trial) {
+      entry.values[trial] = random_value(*entry.node, random_);
+      for (std::size_t i = inner_.size(); i-- > 0;) {
+        entries_[inner_[i]].values[trial] = compute(entries_[inner_[i]], trial);
+      }
+      evaluations_ += inner_.size();
+      if (entries_[0].values[trial] != entries_[1].values[trial]) {
+        entry.values = before;
+        return false;
+      }
+    }
+    return true;
+  }
+
+  const Graph* graph_;
+  const Samples* samples_;
+  unsigned trials_;
+  Random random_{1};
+  std::vector<Entry> entries_;  // the two sides come first
+  std::unordered_map<Term, std::uint32_t> places_;
+  std::priority_queue<Term> frontier_;
+  std::vector<std::uint32_t> inner_;  // the opened entries, newest first
+  std::uint64_t evaluations_ = 0;
+};
+
+}  // namespace
+
+std::optional<Query> local_query(const Graph& graph, const Samples& samples, Term left, Term right,
+                                 const std::unordered_set<Term>& opened, Steps& steps) {
+  CutSearch search(graph, samples, left, right);
+  if (!search.run(opened, steps)) return std::nullopt;
+  return make_query(graph, left, right, 4 * kMaxLocalTerms,
+                    [&](Term term) { return search.is_cut(term); });
+}
+
+}  // namespace assay::solver

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <exception>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "harness/solver/steps.h"
+#include "harness/terms/term.h"
+
+namespace assay::solver {
+
+using Integer = mpz_class;
+
+Integer integer_of(terms::Value value);
+terms::Value low_bits_of(const Integer& integer);
+inline Integer power_of_two(unsigned exponent) { return Integer(1) << exponent; }
+// The residue that is nearest to 0.
+Integer least_residue(const Integer& x, const Integer& modulus);
+
+// A coefficient, never 0, for each of some symbols. Symbol 0 is the number 1.
+using Polynomial = std::map<std::uint32_t, Integer>;
+
+// A polynomial, and bounds on it that may be tighter than its symbols' bounds imply.
+struct Bounded {
+  Polynomial polynomial;
+  Integer low;
+  Integer high;
+
+  static Bounded constant(const Integer& value);
+  bool is_constant() const { return polynomial.size() == polynomial.count(0); }
+};
+
+Bounded operator+(Bounded a, const Bounded& b);
+Bounded operator*(Bounded a, const Integer& factor);
+inline Bounded operator-(Bounded a, const Bounded& b) { return std::move(a) + b * -1; }
+
+// Each coefficient's least residue.
+Polynomial reduced(const Polynomial& polynomial, const Integer& modulus);
+
+struct Symbol {
+  enum class Kind : std::uint8_t { free, quotient, gated, product };
+  Kind kind = Kind::free;
+  Integer low;
+  Integer high;
+  Polynomial operand;  // quotient: floor(operand / divisor); gated: operand if `gate` is 1, or 0
+  Integer divisor;
+  Polynomial gate;
+  std::vector<std::uint32_t> factors;  // of a product, in order
+};
+
+struct AlgebraTooLarge : std::exception {};
+
+// Integer polynomials in which a carry is a quotient. Quotients are brought to one form, so the
+// carries of two programs cancel even if these add in different orders, or in limbs of different
+// sizes. Throws AlgebraTooLarge when its steps run out.
+class Algebra {
+ public:
+  explicit Algebra(Steps& steps);
+
+  const std::vector<Symbol>& symbols() const { return symbols_; }
+  // Bounds that were met on the way, and that the forms of quotients no longer show.
+  const std::vector<Bounded>& facts() const { return facts_; }
+
+  Bounded variable(const Integer& max);
+  Bounded product(const Bounded& a, const Bounded& b);
+  Bounded quotient(const Bounded& x, const Integer& divisor);  // rounds down
+  Bounded remainder(const Bounded& x, const Integer& divisor);
+  Bounded gated(const Bounded& gate, const Bounded& x);  // the gate is 0 or 1
+  void note(const Bounded& fact) { facts_.push_back(fact); }
+  void charge(std::size_t coefficients);
+
+ private:
+  Bounded add_symbol(Symbol symbol);
+  Bounded bounded(Polynomial polynomial) const;
+  std::uint32_t product_symbol(std::uint32_t a, std::uint32_t b);
+  Bounded divide(const Polynomial& x, const Integer& divisor);
+  Bounded divide_reduced(Polynomial x, Integer divisor);
+  std::uint32_t inner_quotient(const Polynomial& x) const;
+
+  Steps* steps_;
+  std::vector<Symbol> symbols_;
+  std::vector<Bounded> facts_;
+  std::map<std::vector<std::uint32_t>, std::uint32_t> products_;
+  std::map<std::pair<Integer, Polynomial>, Bounded> quotients_;
+  std::map<std::pair<Polynomial, Polynomial>, Bounded> gated_;
+};
+
+}  // namespace assay::solver
