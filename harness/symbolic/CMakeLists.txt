@@ -1,0 +1,6 @@
+if(TARGET assay_cuda_headers)
+  set(recorded_answers TEST_USES assay_conformance)
+else()
+  set(recorded_answers EXCLUDE "_test\\.cpp$")
+endif()
+assay_folder(symbolic USES assay_device assay_ptx assay_terms ${recorded_answers})
