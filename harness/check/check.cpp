@@ -27,7 +27,7 @@ class Check {
         session_(session),
         progress_(progress),
         coverage_(coverage),
-        cases_(settings, variants),
+        cases_(settings, session, variants),
         units_(work_units_of(settings, variants)) {
     if (settings.diagnose) diagnoser_.emplace(settings, session);
     for (const WorkUnit& unit : units_) total_steps_ += steps_of(unit);
@@ -97,18 +97,21 @@ class Check {
       if (group.debug_code)
         std::erase_if(group.rows, [&](std::size_t row) { return rows[row].cases == 0; });
       const auto run_once = [&](const JobSpec& spec, const JobResult* undecided) {
-        return run_job(spec,
-                       session_.make_job(spec, contract, cases_for(spec, contract, undecided)));
+        Goals goals;
+        JobResult result = run_job(
+            spec, session_.make_job(spec, contract, cases_for(spec, contract, undecided, goals)));
+        result.goals = goals;
+        return result;
       };
       matrix.run(group, run_once, rows);
     });
   }
 
   std::vector<Case> cases_for(const JobSpec& spec, const Contract& contract,
-                              const JobResult* undecided) {
+                              const JobResult* undecided, Goals& goals) {
     CaseRequest request = session_.limits_for(*spec.runner);
     if (spec.debug_code && undecided == nullptr) request.target = Target::emulator_debug_build;
-    std::vector<Case> all = cases_.cases_for(spec, contract, request);
+    std::vector<Case> all = cases_.cases_for(spec, contract, request, &goals);
     if (undecided == nullptr) return all;
     std::vector<Case> again;
     again.reserve(undecided->undecided_cases.size());

@@ -23,16 +23,6 @@ struct CheckArguments {
   std::optional<double> soak_seconds;
 };
 
-Shard parse_shard(const std::string& text) {
-  const std::vector<std::string_view> parts = split(text, '/');
-  const std::uint64_t index = parse_unsigned(parts.front()).value_or(0),
-                      count = parse_unsigned(parts.back()).value_or(0);
-  if (parts.size() != 2 || index == 0 || index > count || count > 100'000) {
-    throw UsageError(fmt::format("'{}' is not I/N, with I from 1 to N", text));
-  }
-  return {static_cast<unsigned>(index), static_cast<unsigned>(count)};
-}
-
 ExitStatus run_check(CheckArguments& arguments) {
   if (arguments.coverage && arguments.settings.backend == Backend::gpu)
     throw UsageError("--coverage needs the emulator, which --backend gpu leaves out");
@@ -55,15 +45,11 @@ ExitStatus run_check(CheckArguments& arguments) {
 void add_check(Command program) {
   const auto arguments = std::make_shared<CheckArguments>();
   CheckSettings& settings = arguments->settings;
-  DiagnoseSettings& diagnosis = settings.diagnose.emplace(DiagnoseSettings{ASSAY_VERSION});
   Command command =
       program.subcommand("check", "Check kernels bit for bit on every compute capability");
   declare_case_options(command, settings);
   declare_run_options(command, settings);
-  command.option(
-      "--shard", "I/N",
-      [&settings](const std::string& text) { settings.shard = parse_shard(text); },
-      "Do the Ith of N equal parts, for assay merge to join");
+  declare_shard_option(command, settings);
   command.option("--bundle", "DIR", arguments->bundle,
                  "Check what assay build compiled, with no toolkit");
   const auto read_coverage = [arguments](const std::string& path) {
@@ -81,10 +67,7 @@ void add_check(Command program) {
         seconds = parse_seconds(text);
       },
       "Go on with fresh cases until this time is up, such as 90s, 10m or 8h");
-  command.option("--failures", "DIR", diagnosis.folder,
-                 "Where to save failures for assay replay (default assay-failures)");
-  command.flag("--no-save", diagnosis.is_not_saved, "Save no failures");
-  command.flag("--no-shrink", diagnosis.is_not_shrunk, "Leave failures as they were found");
+  declare_failure_options(command, settings);
   arguments->report.declare(command);
   command.examples({"assay check my_kernel.cu", "assay check my_kernel.cu --depth quick --cc 90",
                     "assay check kernels/ --backend gpu --junit report.xml",

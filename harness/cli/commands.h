@@ -16,6 +16,7 @@ void add_manual(Command program);
 void add_merge(Command program);
 void add_mutate(Command program);
 void add_new(Command program);
+void add_prove(Command program);
 void add_replay(Command program);
 void add_run(Command program);
 void add_vectors(Command program);

@@ -4,6 +4,7 @@ int main(int argc, char** argv) {
   using namespace assay::cli;
   return static_cast<int>(run_program(argc, argv, [](Command program) {
     add_check(program);
+    add_prove(program);
     add_replay(program);
     add_new(program);
     add_run(program);

@@ -73,6 +73,27 @@ void declare_case_options(Command& command, CheckSettings& settings) {
                  "Also run the cases of this vector file, pipe or folder");
 }
 
+void declare_shard_option(Command& command, CheckSettings& settings) {
+  const auto read = [&settings](const std::string& text) {
+    const std::vector<std::string_view> parts = split(text, '/');
+    const std::uint64_t index = parse_unsigned(parts.front()).value_or(0),
+                        count = parse_unsigned(parts.back()).value_or(0);
+    if (parts.size() != 2 || index == 0 || index > count || count > 100'000) {
+      throw UsageError(fmt::format("'{}' is not I/N, with I from 1 to N", text));
+    }
+    settings.shard = {static_cast<unsigned>(index), static_cast<unsigned>(count)};
+  };
+  command.option("--shard", "I/N", read, "Do the Ith of N equal parts, for assay merge to join");
+}
+
+void declare_failure_options(Command& command, CheckSettings& settings) {
+  DiagnoseSettings& diagnosis = settings.diagnose.emplace(DiagnoseSettings{ASSAY_VERSION});
+  command.option("--failures", "DIR", diagnosis.folder,
+                 "Where to save failures for assay replay (default assay-failures)");
+  command.flag("--no-save", diagnosis.is_not_saved, "Save no failures");
+  command.flag("--no-shrink", diagnosis.is_not_shrunk, "Leave failures as they were found");
+}
+
 std::vector<std::string> inputs_of(const RunSettings& settings, std::vector<std::string> more) {
   more.insert(more.end(), settings.options.sources.begin(), settings.options.sources.end());
   more.push_back(settings.options.reference);

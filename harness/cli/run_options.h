@@ -17,6 +17,9 @@ void declare_run_options(Command& command, RunSettings& settings);
 void declare_variant_options(Command& command, CheckSettings& settings);
 // Those, and --vectors.
 void declare_case_options(Command& command, CheckSettings& settings);
+void declare_shard_option(Command& command, CheckSettings& settings);
+// How failures are shrunk and saved.
+void declare_failure_options(Command& command, CheckSettings& settings);
 
 // The files that the command line names as inputs, with those of `more`.
 std::vector<std::string> inputs_of(const RunSettings& settings, std::vector<std::string> more);

@@ -1,1 +1,1 @@
-assay_folder(execute USES assay_contracts assay_compile TEST_USES assay_e2e)
+assay_folder(execute USES assay_contracts assay_compile assay_symbolic TEST_USES assay_e2e)

@@ -6,6 +6,21 @@
 #include "harness/execute/program_runner.h"
 
 namespace assay {
+namespace {
+
+// The assembler waits for a core, and every one may be held by a job that waits for it.
+Job yielding_its_core(const Job& job, Semaphore& cores, std::optional<Semaphore::Held>& core) {
+  Job yielding = job;
+  yielding.registers = [&](int capability) {
+    core.reset();
+    RegisterCounts counts = job.registers ? job.registers(capability) : RegisterCounts();
+    core.emplace(cores);
+    return counts;
+  };
+  return yielding;
+}
+
+}  // namespace
 
 Executor::Executor(Semaphore& cores, const std::vector<GpuRecord>& gpus, unsigned most_per_gpu)
     : cores_(cores) {
@@ -47,19 +62,17 @@ std::vector<std::shared_ptr<const Expected>> Executor::costly_answers(const Entr
   return answers;
 }
 
+SymbolicResult Executor::execute_symbolically(const Job& job, const Call& call) {
+  std::optional<Semaphore::Held> core(std::in_place, cores_);
+  return run_symbolic_call(yielding_its_core(job, cores_, core), call);
+}
+
 JobResult Executor::execute(const Job& job) {
   const bool is_program = std::holds_alternative<WholeProgram>(job.work);
   std::unique_ptr<Worker> worker;
   if (job.load.backend == Backend::emulator) {
     std::optional<Semaphore::Held> core(std::in_place, cores_);
-    // The assembler waits for a core, and every one may be held by a job that waits for it.
-    Job yielding = job;
-    yielding.registers = [&](int capability) {
-      core.reset();
-      RegisterCounts counts = job.registers ? job.registers(capability) : RegisterCounts();
-      core.emplace(cores_);
-      return counts;
-    };
+    const Job yielding = yielding_its_core(job, cores_, core);
     return is_program ? run_program(yielding) : run_calls(yielding, worker, expected_, 1);
   }
   SharedGpu& gpu = gpus_.at(job.load.gpu);

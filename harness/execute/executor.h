@@ -7,6 +7,7 @@
 #include "harness/base/parallel.h"
 #include "harness/execute/expected_memo.h"
 #include "harness/execute/job.h"
+#include "harness/execute/symbolic_call.h"
 #include "harness/execute/worker.h"
 
 namespace assay {
@@ -21,6 +22,7 @@ class Executor {
   Executor(Semaphore& cores, const std::vector<GpuRecord>& gpus, unsigned most_per_gpu);
 
   JobResult execute(const Job& job);
+  SymbolicResult execute_symbolically(const Job& job, const Call& call);
 
   // How much of a GPU's memory the cases of one Job may count on.
   std::uint64_t share_of_memory(int gpu) const { return gpus_.at(gpu).bytes_each; }

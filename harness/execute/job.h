@@ -65,6 +65,7 @@ struct JobResult {
   std::vector<Bytes> last_outputs;  // if they were asked for, and the last call ended
   std::uint64_t instructions = 0;   // of a program's warps, in the emulator
   UlpErrors ulp_errors;
+  Goals goals;
 };
 
 // Equal for findings that fold into one.

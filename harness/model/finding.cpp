@@ -17,8 +17,8 @@ constexpr auto kKindNames = std::to_array<std::string_view>({"mismatch",       "
                                                              "use-after-free", "invalid-free",
                                                              "read-only-load", "host-access",
                                                              "leak",           "assertion",
-                                                             "exit-status"});
-static_assert(kKindNames.size() == static_cast<std::size_t>(Kind::exit_status) + 1);
+                                                             "exit-status", "not-proved"});
+static_assert(kKindNames.size() == static_cast<std::size_t>(Kind::not_proved) + 1);
 
 bool folds_with(const Finding& a, const Finding& b) {
   return a.kind == b.kind && a.severity == b.severity && a.line == b.line && a.file == b.file &&

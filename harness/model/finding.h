@@ -32,6 +32,7 @@ enum class Kind {
   leak,
   assertion,
   exit_status,
+  not_proved,
 };
 
 // The name in reports and in --accept, such as "out-of-bounds".

@@ -36,7 +36,8 @@ struct Heartbeat {
 };
 
 // What the emulator records besides its findings. model/probe.h has the shape of each record.
-enum class Probe { none, coverage, values };
+// The last two put the symbolic device in its place, whose record is a symbolic::Run.
+enum class Probe { none, coverage, values, terms, terms_near_input };
 
 // The code that later requests run.
 struct LoadRequest {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -32,6 +33,18 @@ using UlpErrors = std::map<std::string, UlpError>;  // by output
 
 void keep_largest(UlpErrors& errors, const UlpErrors& more);
 
+// What the solver was asked to find inputs for, such as a comparison that ties.
+struct Goals {
+  std::uint64_t all = 0;
+  std::uint64_t unmet = 0;  // neither met nor shown to be impossible
+};
+
+// What `assay prove` made of a row whose check passed. It passes only if all its sizes are proved.
+struct Proof {
+  std::string reference;
+  std::vector<std::string> proved, not_proved;  // sizes, such as "count=1 length=64"
+};
+
 // The first six members are the key. A row holds nothing that differs between two equal runs.
 struct Row {
   std::string variant;
@@ -48,6 +61,8 @@ struct Row {
   std::vector<Finding> findings;
   std::string known_failure;  // why --known-failures lets this row fail
   UlpErrors ulp_errors;
+  Goals goals;
+  std::optional<Proof> proof;
 };
 
 inline auto key_of(const Row& row) {

@@ -34,7 +34,7 @@ class Mutate {
       : settings_(settings),
         progress_(progress),
         report_(report),
-        cases_(settings, variants),
+        cases_(settings, session, variants),
         session_(session) {}
 
   void run(const WorkUnit& unit) {

@@ -1,1 +1,1 @@
-assay_folder(plan USES assay_execute assay_vectors)
+assay_folder(plan USES assay_execute assay_vectors assay_solve)

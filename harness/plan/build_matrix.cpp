@@ -304,6 +304,7 @@ void add_result(Row& row, const JobResult& result) {
   for (const Finding& finding : result.findings) log.add(finding);
   row.findings = log.take();
   row.cases += result.cases;
+  if (result.goals.all != 0) row.goals = result.goals;
   keep_largest(row.ulp_errors, result.ulp_errors);
   if (row.reason.empty()) row.reason = result.cannot_run;
   if (has_error(row.findings)) {

@@ -7,6 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/contracts/cases/budget.h"
 #include "harness/contracts/cases/edge_value_cases.h"
+#include "harness/plan/solved_inputs.h"
 #include "harness/ptx/code_constants.h"
 #include "harness/vectors/known_answers.h"
 #include "harness/vectors/listing.h"
@@ -50,12 +51,6 @@ void check_filters(const CheckSettings& settings, const std::vector<Variant>& va
   for (const SizeFilter& filter : settings.options.only) check_filter(filter, all, "");
 }
 
-std::vector<SizeFilter> filters_for(const Variant& variant, const Contract& contract) {
-  std::vector<SizeFilter> filters = variant.options.only;
-  std::erase_if(filters, [&](const SizeFilter& filter) { return !has_sizes_of(contract, filter); });
-  return filters;
-}
-
 // A batch can be made to any size, so a filter on that leaves a one-item case in.
 bool survives(const Case& answer, const Contract& contract, std::vector<SizeFilter> filters) {
   std::erase_if(filters, [&](const SizeFilter& filter) {
@@ -95,8 +90,14 @@ std::vector<Bytes> constants_in(const Build& build) {
 
 }  // namespace
 
-CaseSource::CaseSource(const CheckSettings& settings, const std::vector<Variant>& variants)
-    : settings_(settings) {
+std::vector<SizeFilter> filters_for(const Variant& variant, const Contract& contract) {
+  std::vector<SizeFilter> filters = variant.options.only;
+  std::erase_if(filters, [&](const SizeFilter& filter) { return !has_sizes_of(contract, filter); });
+  return filters;
+}
+
+CaseSource::CaseSource(const CheckSettings& settings, Session& session, const std::vector<Variant>& variants)
+    : settings_(settings), session_(session) {
   check_filters(settings, variants);
   const vectors::VectorListing listing = vectors::list_vector_files(settings.vector_files);
   for (const vectors::VectorSource& source : listing.sources) read_vector_file(source, variants);
@@ -138,7 +139,7 @@ void CaseSource::read_vector_file(const vectors::VectorSource& source,
 }
 
 std::vector<Case> CaseSource::cases_for(const JobSpec& spec, const Contract& contract,
-                                        CaseRequest request) {
+                                        CaseRequest request, Goals* goals) {
   request.depth = settings_.depth;
   request.seed = settings_.seed;
   request.only = filters_for(*spec.variant, contract);
@@ -161,7 +162,29 @@ std::vector<Case> CaseSource::cases_for(const JobSpec& spec, const Contract& con
   }
   if (request.target != Target::emulator_debug_build && takes_edge_values(contract))
     request.constants = constants_in(*spec.ptx);
-  return generate_cases(contract, request);
+  std::vector<Case> cases = generate_cases(contract, request);
+  if (cases.empty() || request.depth == Depth::quick || request.target == Target::emulator_debug_build)
+    return cases;
+  const Goals asked = add_solved_cases(spec, contract, request.only, cases);
+  if (goals != nullptr) *goals = asked;
+  return cases;
+}
+
+Goals CaseSource::add_solved_cases(const JobSpec& spec, const Contract& contract,
+                                   const std::vector<SizeFilter>& only, std::vector<Case>& cases) {
+  try {
+    const SolvedCases solved = solved_cases(session_, spec, contract, only);
+    // A sampled call is the last of its process.
+    cases.insert(std::ranges::find(cases, true, &Case::sample_blocks), solved.cases.begin(),
+                 solved.cases.end());
+    return solved.goals;
+  } catch (const CannotRun& error) {
+    // A bundle is for machines that have nothing but a driver.
+    const std::lock_guard lock(mutex_);
+    (settings_.bundle ? notes_ : unmet_)
+        .insert(fmt::format("solved inputs were left out: {}", error.what()));
+    return {};
+  }
 }
 
 void CaseSource::describe(Report& report) const {

@@ -44,6 +44,12 @@ class Session {
   Job make_job(const JobSpec& spec, const Contract& contract, std::vector<Case> cases) const;
   Job make_job(const JobSpec& spec, WholeProgram program) const;
   JobResult execute(const Job& job) { return executor_->execute(job); }
+  SymbolicResult execute_symbolically(const Job& job, const Call& call) {
+    return executor_->execute_symbolically(job, call);
+  }
+  // For long work outside a Job, which holds one of these meanwhile.
+  Semaphore& cores() { return cores_; }
+  Cache& cache() { return cache_; }
 
   // What the cases of one Job on this runner may count on.
   CaseRequest limits_for(const Runner& runner) const;

@@ -70,6 +70,15 @@ Row read_row(const Fields& fields) {
     row.capability.suffix = suffix[0];
   }
   fields.optional("known_failure", row.known_failure);
+  if (fields.has("goals")) {
+    const Fields goals = fields.object("goals");
+    row.goals = {goals.get<std::uint64_t>("all"), goals.get<std::uint64_t>("unmet")};
+  }
+  if (fields.has("proof")) {
+    const Fields proof = fields.object("proof");
+    row.proof = {proof.get<std::string>("reference"), proof.get<std::vector<std::string>>("proved"),
+                 proof.get<std::vector<std::string>>("not_proved")};
+  }
   if (!fields.has("tolerances")) return row;
   const Fields tolerances = fields.object("tolerances");
   for (const std::string& output : tolerances.names()) {

@@ -82,6 +82,12 @@ Ordered json_of(const Row& row) {
                   {"findings", list_of(row.findings)}};
   for (const auto& [output, error] : row.ulp_errors)
     json["tolerances"][output] = {{"ulps", error.allowed}, {"largest_error", error.largest}};
+  if (row.goals.all != 0) json["goals"] = {{"all", row.goals.all}, {"unmet", row.goals.unmet}};
+  if (const std::optional<Proof>& proof = row.proof) {
+    json["proof"] = {{"reference", proof->reference},
+                     {"proved", proof->proved},
+                     {"not_proved", proof->not_proved}};
+  }
   if (row.capability.suffix != 0) json["cc_suffix"] = std::string(1, row.capability.suffix);
   if (!row.known_failure.empty()) json["known_failure"] = row.known_failure;
   return json;

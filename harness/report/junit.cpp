@@ -104,8 +104,13 @@ void add_shortfalls(pugi::xml_node root, const Report& report,
 std::string to_junit(const Report& report) {
   std::vector<std::string> missing = shortfalls(report);
   // Readers show skipped cases as green.
-  const auto not_run = std::ranges::count(report.results, Verdict::not_run, &Row::verdict);
-  if (not_run > 0) missing.push_back(counted(not_run, "row") + " did not run");
+  for (const bool has_proof : {false, true}) {
+    const auto count = std::ranges::count_if(report.results, [&](const Row& row) {
+      return row.verdict == Verdict::not_run && row.proof.has_value() == has_proof;
+    });
+    if (count > 0)
+      missing.push_back(counted(count, "row") + (has_proof ? " could not be proved" : " did not run"));
+  }
   if (missing.empty() && status_of(report) == ExitStatus::incomplete)
     missing.emplace_back("nothing ran");
 

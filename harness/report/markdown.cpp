@@ -45,7 +45,8 @@ std::string table_text(std::string_view text) {
 
 std::string markdown_cell(const Matrix::Cell& cell) {
   if (cell.tone == Tone::fail) return fmt::format("\u274c&nbsp;**{}**", cell.verdict);
-  return cell.tone == Tone::not_run ? "**not&nbsp;run**" : std::string(cell.verdict);
+  if (cell.tone != Tone::not_run) return std::string(cell.verdict);
+  return "**" + replace_all(cell.verdict, " ", "&nbsp;") + "**";
 }
 
 std::string markdown_head(const Matrix::Table& table) {

@@ -18,6 +18,7 @@ constexpr auto kLegend = std::to_array<std::pair<std::string_view, std::string_v
     {"source", "that capability's source path, built for a newer one"},
     {"PTX", "the toolkit's real PTX"},
     {"native", "built for this GPU"},
+    {"proved", "equal to the reference for every input, at the sizes below"},
     {"warning", "passed with a warning"},
     {"known", "known failure"},
     {"n/a", "not applicable"},
@@ -28,10 +29,12 @@ std::string_view run_as(Code code) {
 }
 
 Matrix::Cell cell_of(const Row& row) {
-  if (row.verdict == Verdict::not_run) return {Tone::not_run, "not run", {&row}};
+  if (row.verdict == Verdict::not_run)
+    return {Tone::not_run, row.proof ? "not proved" : "not run", {&row}};
   if (row.verdict == Verdict::not_applicable) return {Tone::not_applicable, "n/a", {&row}};
   if (fails_gate(row)) return {Tone::fail, "FAIL", {&row}};
   if (row.verdict == Verdict::fail) return {Tone::known, "known", {&row}};
+  if (row.proof) return {Tone::pass, "proved", {&row}};
   if (!row.findings.empty()) return {Tone::warning, "warning", {&row}};
   return {Tone::pass, "pass", {&row}};
 }
@@ -78,7 +81,7 @@ Matrix::Table table_of(const std::string& title, const Rows& rows) {
   std::map<Capability, std::set<std::string_view>> ways;
   for (const Row* row : rows) {
     std::set<std::string_view>& own = ways[row->capability];
-    if (has_result(*row)) own.insert(run_as(row->code));
+    if (has_result(*row) || row->proof) own.insert(run_as(row->code));
   }
   Matrix::Table table{.title = title};
   std::vector<Capability> capabilities;
@@ -102,7 +105,7 @@ bool is_like_column_before(const Matrix::Table& table, std::size_t index) {
   return comes_next(before.capabilities.back(), column.capabilities.front()) &&
          before.run_as == column.run_as &&
          std::ranges::all_of(table.lines, [&](const Matrix::Line& line) {
-           return line.cells[index - 1].tone == line.cells[index].tone;
+           return line.cells[index - 1].verdict == line.cells[index].verdict;
          });
 }
 
@@ -119,7 +122,7 @@ Matrix matrix_of(const Report& report) {
   std::set<std::string_view> words;
   for (const Row& row : report.results) {
     words.insert(cell_of(row).verdict);
-    if (has_result(row)) words.insert(run_as(row.code));
+    if (has_result(row) || row.proof) words.insert(run_as(row.code));
   }
   for (const auto& entry : kLegend) {
     if (words.contains(entry.first)) matrix.legend.push_back(entry);

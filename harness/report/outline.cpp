@@ -81,7 +81,7 @@ std::vector<std::string> reasons(const Report& report, ReasonOf reason_of) {
 
 std::vector<std::string> reasons_for(const Report& report, Verdict verdict) {
   return reasons(report, [&](const Row* row) -> std::string {
-    if (row->verdict != verdict) return "";
+    if (row->verdict != verdict || row->proof) return "";
     const bool explained = !row->reason.empty() || !row->findings.empty();
     return explained || verdict == Verdict::pass ? row->reason : "no reason was given";
   });
@@ -126,6 +126,40 @@ std::vector<std::string> tolerances_of(const Report& report) {
     }
   }
   return lines;
+}
+
+std::string proved_sizes(const Proof& proof) {
+  return fmt::format("equal to {} at {}", proof.reference, fmt::join(proof.proved, "; "));
+}
+
+std::vector<std::string> proofs_of(const Report& report) {
+  return reasons(report, [](const Row* row) -> std::string {
+    if (!row->proof || row->proof->proved.empty()) return "";
+    return fmt::format("{} is {}", row->algorithm, proved_sizes(*row->proof));
+  });
+}
+
+std::vector<std::string> missing_proofs_of(const Report& report) {
+  return reasons(report, [](const Row* row) -> std::string {
+    if (!row->proof || row->verdict != Verdict::not_run) return "";
+    const std::vector<std::string>& sizes = row->proof->not_proved;
+    return fmt::format("{}{}{}: {}", row->algorithm, sizes.empty() ? "" : " at ",
+                       fmt::join(sizes, "; "), row->reason);
+  });
+}
+
+// Capabilities mostly have the same goals, so each entry point counts once.
+std::vector<std::string> unmet_goals_of(const Report& report) {
+  std::map<std::pair<std::string, std::string>, Goals> by_entry;
+  for (const Row& row : report.results) {
+    Goals& most = by_entry[{row.variant, row.algorithm}];
+    if (std::pair(row.goals.unmet, row.goals.all) > std::pair(most.unmet, most.all)) most = row.goals;
+  }
+  Goals sum;
+  for (const auto& entry : by_entry) sum = {sum.all + entry.second.all, sum.unmet + entry.second.unmet};
+  if (sum.unmet == 0) return {};
+  return {fmt::format("no input was found for {} of {}, such as a comparison that ties", sum.unmet,
+                      counted(sum.all, "goal"))};
 }
 
 std::string quoted_words(const std::vector<std::string>& words) {
@@ -200,7 +234,8 @@ std::vector<std::string> explain(const Report& report, const FindingGroup& group
 }
 
 std::string outcome_of(const Row& row) {
-  if (row.verdict == Verdict::not_run) return "not run: " + row.reason;
+  if (row.verdict == Verdict::not_run) return (row.proof ? "not proved: " : "not run: ") + row.reason;
+  if (row.verdict == Verdict::pass && row.proof) return "proved " + proved_sizes(*row.proof);
   if (row.verdict == Verdict::not_applicable) return "not applicable: " + row.reason;
   const std::string run = fmt::format("{} ({})", counted(row.cases, "case"), name_of(row.code));
   if (row.verdict == Verdict::fail) {
@@ -231,11 +266,14 @@ std::vector<Remarks> remarks_of(const Report& report) {
   std::vector<Remarks> all = {
       {"Narrowed", restrictions_of(report)},
       {"Tolerances", tolerances_of(report)},
+      {"Solved inputs", unmet_goals_of(report)},
+      {.title = "Proved for every input", .lines = proofs_of(report), .is_notes = true},
       {"Not applicable", reasons_for(report, Verdict::not_applicable)},
       {.title = "Notes", .lines = report.notes, .is_notes = true},
       {"Known failures", known_failures(report, Verdict::fail)},
       {"Listed as known failures, but passing", known_failures(report, Verdict::pass), true},
       {"Failed", bare_failures(report), true},
+      {"Not proved", missing_proofs_of(report), true},
       {"Not run", reasons_for(report, Verdict::not_run), true},
       {"Asked for, but not done", shortfalls(report), true}};
   std::erase_if(all, [](const Remarks& remarks) { return remarks.lines.empty(); });
@@ -270,19 +308,27 @@ Facts provenance_of(const VariantRecord& variant) {
 
 std::string summary_of(const Report& report) {
   std::map<Verdict, std::uint64_t> rows;
-  std::uint64_t known = 0;
+  std::uint64_t known = 0, proved = 0, not_proved = 0;
   std::uint64_t cases = 0;
   for (const Row& row : report.results) {
-    ++(row.verdict == Verdict::fail && !fails_gate(row) ? known : rows[row.verdict]);
+    if (row.proof && row.verdict != Verdict::fail) {
+      ++(row.verdict == Verdict::pass ? proved : not_proved);
+    } else {
+      ++(row.verdict == Verdict::fail && !fails_gate(row) ? known : rows[row.verdict]);
+    }
     cases += row.cases;
   }
   const std::vector<FindingGroup> groups = finding_groups_of(report);
   const std::uint64_t warnings = std::count_if(groups.begin(), groups.end(), [](auto& one) {
-    return one.finding->severity == Severity::warning;
+    return one.finding->severity == Severity::warning && one.finding->kind != Kind::not_proved;
   });
 
   std::string text = fmt::format("{} passed, {} failed", rows[Verdict::pass], rows[Verdict::fail]);
   if (std::none_of(report.results.begin(), report.results.end(), has_result)) text = "nothing ran";
+  if (proved + not_proved > 0) {
+    text = fmt::format("{} proved, {} not proved, {} failed", proved, not_proved, rows[Verdict::fail]);
+    if (rows[Verdict::pass] > 0) text += fmt::format(", {} passed on a GPU", rows[Verdict::pass]);
+  }
   if (known > 0) text += ", " + counted(known, "known failure");
   if (rows[Verdict::not_run] > 0) text += fmt::format(", {} not run", rows[Verdict::not_run]);
   if (const auto count = rows[Verdict::not_applicable])

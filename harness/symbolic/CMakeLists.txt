@@ -4,3 +4,5 @@ else()
   set(recorded_answers EXCLUDE "_test\\.cpp$")
 endif()
 assay_folder(symbolic USES assay_device assay_ptx assay_terms ${recorded_answers})
+# A proof runs millions of instructions.
+target_compile_options(assay_symbolic PRIVATE -O2)

@@ -1,6 +1,7 @@
 #include "harness/symbolic/accesses.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/symbolic/conflicts.h"
 

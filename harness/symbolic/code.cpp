@@ -9,16 +9,6 @@
 namespace assay::symbolic {
 namespace {
 
-const InstructionSet& instruction_set() {
-  static const InstructionSet set = [] {
-    InstructionSet all;
-    for (const auto add : {add_arithmetic, add_bits, add_moves, add_accesses, add_control, add_warp})
-      add(all);
-    return all;
-  }();
-  return set;
-}
-
 Op decode_instruction(const Scope& scope, const ptx::Instruction& instruction) {
   try {
     Decoder decoder(scope, instruction);

@@ -19,6 +19,16 @@ Operand number_operand(std::uint64_t number, unsigned bits) {
 
 }  // namespace
 
+const InstructionSet& instruction_set() {
+  static const InstructionSet set = [] {
+    InstructionSet all;
+    for (const auto add : {add_arithmetic, add_bits, add_moves, add_accesses, add_control, add_warp})
+      add(all);
+    return all;
+  }();
+  return set;
+}
+
 Operand register_operand(const ptx::Function& function, std::uint32_t index) {
   const unsigned bits = bits_of(function.registers[index].type);
   return {.kind = Operand::Kind::reg, .bits = bits, .register_bits = bits, .index = index};

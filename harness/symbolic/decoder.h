@@ -67,6 +67,8 @@ Operand register_operand(const ptx::Function& function, std::uint32_t index);
 
 using InstructionSet = std::map<std::string_view, void (*)(Decoder&)>;
 
+const InstructionSet& instruction_set();
+
 // Each is in the file of that name in instructions/.
 void add_arithmetic(InstructionSet& set);
 void add_bits(InstructionSet& set);

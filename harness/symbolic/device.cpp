@@ -191,7 +191,7 @@ class GraphDevice final : public SymbolicDevice {
   void guarded(Work work) {
     try {
       work();
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
       if (!stop_) stop_ = {machine_.line, error.what()};
       throw CannotRun(error.what());
     }

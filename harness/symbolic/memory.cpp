@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace assay::symbolic {
 
 Address Memory::allocate(Region region) {

@@ -98,7 +98,7 @@ void Thread::join_stores(const Value& condition, Path& into, const Path& other) 
     const auto stored = path.stores.find(address);
     return stored != path.stores.end() ? stored->second : memory_.get(address);
   };
-  for (const auto [word, stored] : words) {
+  for (const auto& [word, stored] : words) {
     std::array<Cell, kWord> own, others;
     for (std::size_t i = 0; i < kWord; ++i) {
       if ((stored >> i & 1) == 0) continue;

@@ -2,7 +2,7 @@ if(NOT TARGET assay_cuda_headers)
   return()
 endif()
 
-assay_folder(worker USES assay_runtime assay_gpu assay_emulator assay_observers)
+assay_folder(worker USES assay_runtime assay_gpu assay_emulator assay_observers assay_symbolic)
 
 add_executable(assay-worker main.cpp)
 # Only the user's library calls the listed functions, so all must be kept, and they alone exported:

@@ -34,6 +34,8 @@ class EntryCall {
     runtime.device.hand_over_arguments();
   }
 
+  const Arguments& arguments() const { return arguments_; }
+
   void run(void* entry_point) {
     invoke(entry_point, arguments_);
     const std::lock_guard lock(runtime_.mutex);
@@ -219,6 +221,14 @@ Outcome call_entry_point(Runtime& runtime, void* entry_point, const Request& req
   call.finish(outcome);
   note_live_allocations(runtime, request.suspects_leak, outcome);
   return outcome;
+}
+
+Outcome call_symbolically(Runtime& runtime, symbolic::SymbolicDevice& device, void* entry_point,
+                          const Call& call) {
+  EntryCall made(runtime, call);
+  device.bind(call, made.arguments());
+  made.run(entry_point);
+  return {};
 }
 
 }  // namespace assay::worker

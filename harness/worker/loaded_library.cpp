@@ -33,6 +33,7 @@ void LoadedLibrary::open_device(const LoadRequest& load) {
     return;
   }
   device_.reset();
+  symbolic_ = nullptr;
   std::vector<emulator::Observer*> watchers = checkers_.emplace().observers();
   recorder_ = make_recorder(load.probe);
   if (recorder_) watchers.push_back(recorder_.get());
@@ -44,6 +45,16 @@ void LoadedLibrary::open_device(const LoadRequest& load) {
        .library_folders = load.library_folders,
        .saw_undetermined = &channel_.heartbeat().saw_undetermined},
       log_);
+  if (load.probe != Probe::terms && load.probe != Probe::terms_near_input) return;
+  // Host code must be told the same as in a check.
+  auto symbolic =
+      symbolic::make_symbolic_device({.info = device_->info(),
+                                      .lockstep = load.capabilities.front().lockstep(),
+                                      .follows_input = load.probe == Probe::terms_near_input,
+                                      .progress = &channel_.heartbeat().progress,
+                                      .library_folders = load.library_folders});
+  symbolic_ = symbolic.get();
+  device_ = std::move(symbolic);
 }
 
 void LoadedLibrary::load(const Request& request) {
@@ -103,6 +114,7 @@ void LoadedLibrary::collect(Outcome& outcome) {
   outcome.kernels.assign(runtime_->launched_kernels.begin(), runtime_->launched_kernels.end());
   runtime_->launched_kernels.clear();
   if (recorder_) outcome.probed = recorder_->take();
+  if (symbolic_ != nullptr) outcome.probed = pack(symbolic_->result());
 }
 
 std::vector<GpuRecord> list_gpus() {

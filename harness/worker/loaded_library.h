@@ -7,6 +7,7 @@
 #include "harness/observers/races/checkers.h"
 #include "harness/observers/recorders/recorders.h"
 #include "harness/runtime/runtime.h"
+#include "harness/symbolic/device.h"
 #include "harness/worker/channel.h"
 
 namespace assay::worker {
@@ -25,6 +26,8 @@ class LoadedLibrary {
 
   // Null between libraries.
   runtime::Runtime* runtime() { return runtime_ ? &*runtime_ : nullptr; }
+  // Null unless that is the device.
+  symbolic::SymbolicDevice* symbolic_device() { return symbolic_; }
   void* handle() const { return library_; }
   void* symbol() const { return symbol_; }
   FindingLog& log() { return log_; }
@@ -41,6 +44,7 @@ class LoadedLibrary {
   std::optional<observers::Checkers> checkers_;
   std::unique_ptr<observers::Recorder> recorder_;
   std::unique_ptr<Device> device_;
+  symbolic::SymbolicDevice* symbolic_ = nullptr;
   std::optional<runtime::Runtime> runtime_;
   void* library_ = nullptr;
   void* symbol_ = nullptr;

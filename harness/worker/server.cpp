@@ -48,6 +48,8 @@ Outcome answer(LoadedLibrary& library, const Request& request) {
       run_program(library, request.program_arguments);
     default:
       library.begin(request);
+      if (symbolic::SymbolicDevice* device = library.symbolic_device())
+        return call_symbolically(*library.runtime(), *device, library.symbol(), request.call);
       return call_entry_point(*library.runtime(), library.symbol(), request);
   }
 }
