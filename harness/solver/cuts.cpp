@@ -13,9 +13,6 @@ namespace assay::solver {
 namespace {
 
 constexpr std::size_t kMaxLocalTerms = 3000;
-// A term that only one side reads may matter too seldom for samples to show it. So it is opened
-// without a test, while the query is small.
-constexpr std::size_t kSmallQuery = 64;
 constexpr unsigned kTrials = 16;
 
 class CutSearch {
@@ -26,7 +23,7 @@ class CutSearch {
     reach(right, 2);
   }
 
-  bool run(const std::unordered_set<Term>& opened, Steps& steps) {
+  bool run(const std::unordered_set<Term>& opened, bool cuts_only_shared, Steps& steps) {
     for (; !frontier_.empty(); steps.spend(1 + std::exchange(evaluations_, 0) / 100)) {
       if (inner_.size() > kMaxLocalTerms || steps.left() == 0) return false;
       const Term term = frontier_.top();
@@ -35,7 +32,7 @@ class CutSearch {
       const Node& node = (*graph_)[term];
       const bool is_leaf = operand_count(node.op) == 0;
       const bool must_open = node.op == Op::table || opened.contains(term) ||
-                             (entries_[place].sides != 3 && inner_.size() < kSmallQuery);
+                             (entries_[place].sides != 3 && cuts_only_shared);
       if (is_leaf || (!must_open && agree_when_free(entries_[place]))) {
         entries_[place].is_cut = true;
         continue;
@@ -120,10 +117,15 @@ class CutSearch {
 
 std::optional<Query> local_query(const Graph& graph, const Samples& samples, Term left, Term right,
                                  const std::unordered_set<Term>& opened, Steps& steps) {
-  CutSearch search(graph, samples, left, right);
-  if (!search.run(opened, steps)) return std::nullopt;
-  return make_query(graph, left, right, 4 * kMaxLocalTerms,
-                    [&](Term term) { return search.is_cut(term); });
+  // A term that only one side reads may matter too seldom for samples to show it, as a carry does.
+  // But if it truly does not matter, opening it leads all the way to the input.
+  for (const bool cuts_only_shared : {true, false}) {
+    CutSearch search(graph, samples, left, right);
+    if (!search.run(opened, cuts_only_shared, steps)) continue;
+    return make_query(graph, left, right, 4 * kMaxLocalTerms,
+                      [&](Term term) { return search.is_cut(term); });
+  }
+  return std::nullopt;
 }
 
 }  // namespace assay::solver

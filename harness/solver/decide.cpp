@@ -5,9 +5,9 @@
 
 namespace assay::solver {
 
-Outcome decide_by_edge_values(const Query& query, Steps steps) {
+Outcome decide_by_edge_values(const Query& query, Steps steps, unsigned trials) {
   Random random(1);
-  for (unsigned trial = 0; trial < 256 && steps.left() > 0; ++trial) {
+  for (unsigned trial = 0; trial < trials && steps.left() > 0; ++trial) {
     Outcome outcome{Outcome::Kind::differs};
     for (const Node& node : query.nodes) {
       if (node.op != Op::unknown) continue;
@@ -21,13 +21,20 @@ Outcome decide_by_edge_values(const Query& query, Steps steps) {
 
 Outcome decide(const Query& query, Steps steps) {
   const std::uint64_t all = steps.left();
-  Outcome outcome = decide_by_edge_values(query, Steps(steps, all / 16));
-  if (!outcome.is_known()) outcome = decide_by_algebra(query, Steps(steps, all / 4));
-  if (!outcome.is_known() && !is_arithmetic(query)) {
-    outcome = decide_by_clauses(query, Steps(steps, all / 16));
+  Outcome outcome;
+  const auto attempt = [&](const auto& method, std::uint64_t limit, auto... more) {
+    if (outcome.is_known()) return;
+    outcome = method(query, Steps(steps, limit), more...);
+  };
+  attempt(decide_by_edge_values, all / 16, 64U);
+  attempt(decide_by_algebra, all / 4);
+  if (is_arithmetic(query)) {
+    attempt(decide_by_edge_values, all / 16, 2000U);
+  } else {
+    attempt(decide_by_clauses, all / 4, std::span<const Value>());
   }
-  if (!outcome.is_known()) outcome = decide_by_integers(query, Steps(steps, all / 4));
-  if (!outcome.is_known()) outcome = decide_by_clauses(query, Steps(steps, all));
+  attempt(decide_by_integers, all / 3);
+  attempt(decide_by_clauses, all, std::span<const Value>());
   return outcome;
 }
 

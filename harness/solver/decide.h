@@ -10,7 +10,7 @@
 namespace assay::solver {
 
 // Tries random values and edge words. It never says that the two are equal.
-Outcome decide_by_edge_values(const Query& query, Steps steps);
+Outcome decide_by_edge_values(const Query& query, Steps steps, unsigned trials);
 
 // Tries each method in turn, the cheapest first.
 Outcome decide(const Query& query, Steps steps);

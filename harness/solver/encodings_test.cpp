@@ -137,7 +137,8 @@ TEST(Algebra, GivesEachTermItsValueAndTrueBounds) {
     }
     const Query query = *make_query(graph, all, all, 10000);
     Steps steps(kAmpleSteps / 20);
-    Algebra algebra(steps);
+    Algebra algebra(seed % 8 < 6 ? Algebra::Quotients::normal : Algebra::Quotients::as_written,
+                    steps);
     try {
       const Translation translation(query, algebra);
       for (const Bytes& input : source.inputs()) {

@@ -9,6 +9,9 @@
 
 namespace assay::solver {
 
+// No solver gets through more terms than this, as a whole.
+constexpr std::size_t kMaxWholeQuery = 5000;
+
 // For a query without cuts: its variables' values on an input, and the other way round. Unknown
 // terms are no part of an input, and count as 0.
 std::vector<Value> variables_from(const Graph& graph, const Query& query, ByteView input);

@@ -9,16 +9,23 @@
 #include <string>
 
 #include "harness/solver/polynomial.h"
+#include "harness/solver/residue.h"
 #include "harness/solver/translation.h"
 
 namespace assay::solver {
 namespace {
 
+// Making one takes longer than most questions.
+z3::context& shared_context() {
+  static z3::context context;
+  return context;
+}
+
 // One question for Z3. It holds the definitions of only those symbols that the question reaches.
 class LinearProblem {
  public:
-  LinearProblem(z3::context& context, const Algebra& algebra)
-      : context_(&context), algebra_(&algebra), solver_(context, z3::solver::simple()) {}
+  explicit LinearProblem(const Algebra& algebra)
+      : context_(&shared_context()), algebra_(&algebra), solver_(*context_, z3::solver::simple()) {}
 
   z3::expr number(const Integer& value) { return context_->int_val(value.get_str().c_str()); }
 
@@ -44,6 +51,9 @@ class LinearProblem {
     if (steps.left() < kStepsPerUnit) return z3::unknown;
     const std::uint64_t units = std::min<std::uint64_t>(steps.left() / kStepsPerUnit, INT_MAX);
     solver_.set("rlimit", static_cast<unsigned>(units));
+    // Cutting planes make numbers grow without limit, at a cost that Z3 does not count.
+    solver_.set("arith.branch_cut_ratio", unsigned{INT_MAX});
+    solver_.set("arith.enable_hnf", false);
     const std::uint64_t before = units_used();
     const z3::check_result result = solver_.check();
     steps.spend(kStepsPerUnit * (units_used() - before));
@@ -75,7 +85,7 @@ class LinearProblem {
   // A carry's few values are listed, which makes Z3 split on them and not on the words.
   void bound(const z3::expr& x, const Integer& low, const Integer& high) {
     solver_.add(number(low) <= x && x <= number(high));
-    if (high - low > 3) return;
+    if (!is_carry(low, high)) return;
     for (Integer value = low; value < high; ++value) {
       solver_.add(x <= number(value) || x >= number(value + 1));
     }
@@ -116,7 +126,7 @@ std::set<Value> moduli_of(const Query& query) {
 }  // namespace
 
 Outcome decide_by_algebra(const Query& query, Steps steps) try {
-  Algebra algebra(steps);
+  Algebra algebra(Algebra::Quotients::normal, steps);
   const Translation values(query, algebra);
   const bool same = values[query.left].polynomial == values[query.right].polynomial;
   return {same ? Outcome::Kind::equal : Outcome::Kind::unknown};
@@ -125,20 +135,20 @@ Outcome decide_by_algebra(const Query& query, Steps steps) try {
 }
 
 Outcome decide_by_integers(const Query& query, Steps steps) try {
-  Algebra algebra(steps);
+  Algebra algebra(Algebra::Quotients::as_written, steps);
   const Translation values(query, algebra);
   const Bounded& left = values[query.left];
   const Bounded& right = values[query.right];
   const Polynomial difference = (left - right).polynomial;
-  z3::context context;
 
   // Numbers below p are equal if they are congruent. Modulo p the quotients by p drop out, and the
   // weights of limbs become small.
   for (const Value modulus : moduli_of(query)) {
     const Integer p = integer_of(modulus);
     if (left.high >= p && right.high >= p) continue;
-    LinearProblem problem(context, algebra);
-    z3::expr question = problem.sum(reduced(difference, p)) != 0;
+    LinearProblem problem(algebra);
+    z3::expr question =
+        problem.sum(residue_of(difference, p, algebra, Steps(steps, steps.left() / 4))) != 0;
     for (const Bounded* side : {&left, &right}) {
       if (side->high >= p)
         question = question || problem.sum(side->polynomial) >= problem.number(p);
@@ -148,7 +158,7 @@ Outcome decide_by_integers(const Query& query, Steps steps) try {
     }
   }
 
-  LinearProblem problem(context, algebra);
+  LinearProblem problem(algebra);
   const z3::check_result result =
       problem.check(problem.sum(difference) != 0, Steps(steps, steps.left()));
   if (result != z3::sat)

@@ -16,7 +16,10 @@ constexpr std::size_t kMaxCandidates = 3;
 // A value before its last correction rightly differs from the result, and the next pair holds.
 // After a fault every later pair fails, at ever greater cost.
 constexpr unsigned kMaxFailures = 8;
+constexpr unsigned kMaxFailuresToWiden = 3;
 constexpr unsigned kWidenings = 3;
+// Two of the reference's own values are worth merging only if that is easy.
+constexpr std::uint64_t kStepsForEasyPair = 30'000;
 
 void open_below(const Graph& graph, Term term, unsigned levels, std::unordered_set<Term>& opened) {
   const Node& node = graph[term];
@@ -40,13 +43,8 @@ void describe(const Query& query, const std::vector<Value>& values, Suspect& sus
 
 }  // namespace
 
-Pairing::Pairing(Graph& graph, Samples& samples, QueryCache& cache, Steps& steps,
-                 std::uint64_t steps_per_query)
-    : graph_(&graph),
-      samples_(&samples),
-      cache_(&cache),
-      steps_(&steps),
-      steps_per_query_(steps_per_query) {}
+Pairing::Pairing(Graph& graph, Samples& samples, QueryCache& cache, Steps& steps, Limits limits)
+    : graph_(&graph), samples_(&samples), cache_(&cache), steps_(&steps), limits_(limits) {}
 
 void Pairing::update() {
   samples_->update();
@@ -98,18 +96,21 @@ bool Pairing::has_candidates(Slice slice) const {
 }
 
 bool Pairing::prove(Term kernel, Term reference) {
+  if (failed_.contains({kernel, reference})) return false;
   if (is_same_sum(*graph_, kernel, reference, *steps_)) return true;
   update();
   Suspect suspect{kernel, reference, {line_, (*graph_)[reference].line}};
-  // Two of the reference's own values are worth merging only if that is easy.
-  Steps steps(*steps_, in_kernel_ ? steps_per_query_ : steps_per_query_ / 100);
+  const bool is_brief = !in_kernel_ || wasted_ >= limits_.wasted;
+  const bool may_widen = !is_brief && state(kernel).failures <= kMaxFailuresToWiden;
+  const std::uint64_t limit = is_brief ? kStepsForEasyPair : limits_.per_pair;
+  Steps steps(*steps_, limit);
   std::unordered_set<Term> opened;
-  for (unsigned round = 0; round <= (in_kernel_ ? kWidenings : 0); ++round) {
+  for (unsigned round = 0; round <= (may_widen ? kWidenings : 0); ++round) {
     const auto query = local_query(*graph_, *samples_, kernel, reference, opened, steps);
     if (!query) break;
-    const std::uint64_t share = steps_per_query_ / (!in_kernel_ ? 200 : round == 0 ? 2 : 16);
-    const Outcome& outcome = cache_->decide(*query, Steps(steps, share));
+    const Outcome& outcome = cache_->decide(*query, Steps(steps, limit / (round == 0 ? 2 : 8)));
     if (outcome.is_equal()) return true;
+    suspect.is_open = !outcome.differs();
     if (!outcome.differs()) break;
     if (round == 0) describe(*query, outcome.values, suspect);
     // The cuts may never take those values together.
@@ -117,8 +118,18 @@ bool Pairing::prove(Term kernel, Term reference) {
     for (const Term cut : query->variables) open_below(*graph_, cut, 1 << round, opened);
     if (opened.size() == before) break;
   }
-  if (in_kernel_) suspects_.push_back(std::move(suspect));
+  if (!in_kernel_) return false;
+  wasted_ += steps.spent();
+  failed_.emplace(kernel, reference);
+  suspects_.push_back(std::move(suspect));
   return false;
+}
+
+bool Pairing::prove_output(Term kernel, Term reference) {
+  if (kernel == reference) return true;
+  update();
+  line_ = (*graph_)[kernel].line;
+  return state(kernel).failures < kMaxFailures && steps_->left() > 0 && prove(kernel, reference);
 }
 
 std::optional<Term> Pairing::find_equal(Slice slice) {
@@ -153,7 +164,9 @@ Term Pairing::replace(Term term, std::uint32_t line) {
   const bool is_extension = node.op == Op::concat && (*graph_)[node.operands[0]].max == 0;
   const Slice whole{term, 0, node.width};
   std::optional<Term> equal;
-  if (node.op != Op::constant && node.op != Op::table && !is_extension) {
+  // A stored word's bytes are compared as that word, or not at all.
+  const bool is_byte = node.op == Op::extract && node.width == 8;
+  if (node.op != Op::constant && node.op != Op::table && !is_extension && !is_byte) {
     if (state(term).failures < kMaxFailures && steps_->left() > 0) {
       equal = find_equal(whole);
       const Slice low{term, 0, 32};

@@ -64,7 +64,8 @@ Polynomial reduced(const Polynomial& polynomial, const Integer& modulus) {
   return rest;
 }
 
-Algebra::Algebra(Steps& steps) : steps_(&steps), symbols_{{.low = 1, .high = 1}} {}
+Algebra::Algebra(Quotients quotients, Steps& steps)
+    : form_(quotients), steps_(&steps), symbols_{{.low = 1, .high = 1}} {}
 
 void Algebra::charge(std::size_t coefficients) {
   steps_->spend(1 + coefficients);
@@ -86,7 +87,9 @@ Bounded Algebra::bounded(Polynomial polynomial) const {
   return result;
 }
 
-Bounded Algebra::variable(const Integer& max) { return add_symbol({.low = 0, .high = max}); }
+Bounded Algebra::variable(const Integer& low, const Integer& high) {
+  return add_symbol({.low = low, .high = high});
+}
 
 std::uint32_t Algebra::product_symbol(std::uint32_t a, std::uint32_t b) {
   constexpr std::size_t kMaxDegree = 32;
@@ -133,6 +136,16 @@ std::uint32_t Algebra::inner_quotient(const Polynomial& x) const {
     greatest = std::max(greatest, symbol.divisor);
   }
   return chosen;
+}
+
+Bounded Algebra::divide_as_written(const Bounded& x, const Integer& divisor) {
+  if (divisor == 1) return x;
+  const auto [place, is_new] = quotients_.try_emplace({divisor, x.polynomial});
+  if (is_new) {
+    place->second = add_symbol({Symbol::Kind::quotient, floor_of(x.low, divisor),
+                                floor_of(x.high, divisor), x.polynomial, divisor});
+  }
+  return place->second;
 }
 
 // Whole multiples of the divisor come out of the quotient.
@@ -192,7 +205,8 @@ Bounded Algebra::quotient(const Bounded& x, const Integer& divisor) {
   const Integer low = floor_of(x.low, divisor);
   const Integer high = floor_of(x.high, divisor);
   if (low == high) return Bounded::constant(low);
-  Bounded result = divide(x.polynomial, divisor);
+  Bounded result =
+      form_ == Quotients::normal ? divide(x.polynomial, divisor) : divide_as_written(x, divisor);
   result.low = std::max(result.low, low);
   result.high = std::min(result.high, high);
   note(result);

@@ -38,6 +38,9 @@ Bounded operator+(Bounded a, const Bounded& b);
 Bounded operator*(Bounded a, const Integer& factor);
 inline Bounded operator-(Bounded a, const Bounded& b) { return std::move(a) + b * -1; }
 
+// Whether a range has so few values that they can be tried in turn.
+inline bool is_carry(const Integer& low, const Integer& high) { return high - low <= 3; }
+
 // Each coefficient's least residue.
 Polynomial reduced(const Polynomial& polynomial, const Integer& modulus);
 
@@ -54,18 +57,21 @@ struct Symbol {
 
 struct AlgebraTooLarge : std::exception {};
 
-// Integer polynomials in which a carry is a quotient. Quotients are brought to one form, so the
-// carries of two programs cancel even if these add in different orders, or in limbs of different
-// sizes. Throws AlgebraTooLarge when its steps run out.
+// Integer polynomials in which a carry is a quotient. Throws AlgebraTooLarge when its steps run
+// out.
 class Algebra {
  public:
-  explicit Algebra(Steps& steps);
+  // In normal form the carries of two programs cancel, even if these add in different orders or in
+  // limbs of different sizes. As written, they keep the small ranges that a solver needs.
+  enum class Quotients : std::uint8_t { normal, as_written };
+
+  Algebra(Quotients quotients, Steps& steps);
 
   const std::vector<Symbol>& symbols() const { return symbols_; }
   // Bounds that were met on the way, and that the forms of quotients no longer show.
   const std::vector<Bounded>& facts() const { return facts_; }
 
-  Bounded variable(const Integer& max);
+  Bounded variable(const Integer& low, const Integer& high);
   Bounded product(const Bounded& a, const Bounded& b);
   Bounded quotient(const Bounded& x, const Integer& divisor);  // rounds down
   Bounded remainder(const Bounded& x, const Integer& divisor);
@@ -77,10 +83,12 @@ class Algebra {
   Bounded add_symbol(Symbol symbol);
   Bounded bounded(Polynomial polynomial) const;
   std::uint32_t product_symbol(std::uint32_t a, std::uint32_t b);
+  Bounded divide_as_written(const Bounded& x, const Integer& divisor);
   Bounded divide(const Polynomial& x, const Integer& divisor);
   Bounded divide_reduced(Polynomial x, Integer divisor);
   std::uint32_t inner_quotient(const Polynomial& x) const;
 
+  Quotients form_;
   Steps* steps_;
   std::vector<Symbol> symbols_;
   std::vector<Bounded> facts_;

@@ -69,7 +69,7 @@ Bounded Translation::variable(Term term) {
     const unsigned to_edge = 1 + terms::trailing_zeros(edges_[number_of(term)] >> low >> 1);
     const unsigned bits = std::min(to_edge, node.width - low);
     const Value max = std::min(node.max >> low, node.mask >> low & terms::ones(bits));
-    if (max != 0) whole = whole + algebra_->variable(integer_of(max)) * power_of_two(low);
+    if (max != 0) whole = whole + algebra_->variable(0, integer_of(max)) * power_of_two(low);
     low += bits;
   }
   whole.high = std::min(whole.high, integer_of(node.max));
@@ -125,7 +125,7 @@ Bounded Translation::bitwise(const Node& node) {
     }
     return node.op == Op::bit_and ? common : a + b - common * (node.op == Op::bit_or ? 1 : 2);
   }
-  return algebra_->variable(integer_of(node.max));
+  return algebra_->variable(0, integer_of(node.max));
 }
 
 Bounded Translation::product(const Node& node) {
@@ -191,7 +191,7 @@ Bounded Translation::translate(Term term) {
     default:
       break;
   }
-  return algebra_->variable(integer_of(node.max));
+  return algebra_->variable(0, integer_of(node.max));
 }
 
 }  // namespace assay::solver
