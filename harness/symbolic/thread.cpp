@@ -123,8 +123,8 @@ void Thread::join(Path& into, Path& other) {
       for (std::uint32_t i = 0; i < own.routine->lasting_registers; ++i) {
         Value &a = own.registers[i], &b = theirs.registers[i];
         if (a.is_same(b)) continue;
-        if (!a.is_set() || !b.is_set())
-          (a.is_set() ? b : a) = {graph_, graph_.unknown(std::max(a.width(), b.width()))};
+        if (!a.is_set()) a = {graph_, graph_.unknown(b.width())};
+        if (!b.is_set()) b = {graph_, graph_.unknown(a.width())};
         a = select(condition, a, b);
       }
       join_cells(graph_, condition, own.locals, theirs.locals);
