@@ -18,8 +18,9 @@ constexpr std::uint64_t kLongestRunWithDebug = 5'000'000;
 
 class ProgramCheck {
  public:
-  ProgramCheck(const ProgramSettings& settings, Session& session)
-      : settings_(settings), session_(session) {}
+  ProgramCheck(const ProgramSettings& settings, Session& session,
+               std::function<void(const std::string&)> tell_progress)
+      : settings_(settings), session_(session), tell_progress_(std::move(tell_progress)) {}
 
   void check(const Variant& variant, BuildSource& source, Report& report) {
     BuildMatrix matrix(variant, source, session_.runners(), capabilities_for(variant),
@@ -60,7 +61,7 @@ class ProgramCheck {
   void run_group(const Variant& variant, BuildMatrix& matrix, const BuildMatrix::Group& group,
                  std::vector<Row>& rows, Report& report) {
     const WholeProgram program{Words{variant.file.stem()} + settings_.arguments,
-                               settings_.expected_output, settings_.skip_statuses, &history_};
+                               settings_.expected_output, settings_.skip_statuses, &history_, tell_progress_};
     const auto run_once = [&](const JobSpec& spec, const JobResult*) {
       JobResult result = session_.execute(session_.make_job(spec, program));
       if (spec.runner->backend == Backend::emulator && !spec.debug_code)
@@ -87,13 +88,15 @@ class ProgramCheck {
 
   const ProgramSettings& settings_;
   Session& session_;
+  std::function<void(const std::string&)> tell_progress_;
   ProgramHistory history_;
   std::uint64_t longest_run_ = 0;
 };
 
 }  // namespace
 
-Report check_program(const ProgramSettings& settings) {
+Report check_program(const ProgramSettings& settings,
+ const std::function<void(const std::string&)>& tell_progress) {
   if (has_reference(settings.options)) {
     throw UsageError("--reference is for assay check: a whole program judges itself");
   }
@@ -104,7 +107,7 @@ Report check_program(const ProgramSettings& settings) {
   const std::filesystem::path first = settings.sources.front();
   if (settings.expected_output) validate_expected_output(*settings.expected_output);
   Session session(settings);
-  ProgramCheck program(settings, session);
+  ProgramCheck program(settings, session, tell_progress);
   Report report;
   try {
     std::vector<Variant> variants =

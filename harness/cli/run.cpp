@@ -7,6 +7,7 @@
 #include "harness/check/program.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/run_options.h"
+#include "harness/report/escape.h"
 
 namespace assay::cli {
 namespace {
@@ -52,8 +53,12 @@ void add_run(Command program) {
     // The program may read any file that it is given.
     arguments->report.guard().add_inputs(chosen.arguments);
     arguments->report.guard().add_inputs({"-"});
+    // Whole lines, since the program is printing too.
+    const auto tell_progress = [&](const std::string& line) {
+      if (!arguments->report.quiet()) fmt::print(stderr, "assay: {}\n", report::one_line(line));
+    };
     return run_and_report(arguments->report, inputs_of(chosen, chosen.sources),
-                          [&] { return check_program(chosen); });
+                          [&] { return check_program(chosen, tell_progress); });
   });
 }
 

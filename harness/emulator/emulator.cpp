@@ -10,6 +10,7 @@
 #include "harness/emulator/checkers/footprint.h"
 #include "harness/emulator/checkers/host_signals.h"
 #include "harness/emulator/floats/environment.h"
+#include "harness/emulator/run/filtered_launch.h"
 #include "harness/emulator/run/grid.h"
 #include "harness/emulator/run/repeated_launches.h"
 #include "harness/emulator/sampling/sampled_call.h"
@@ -49,8 +50,13 @@ class Emulator : public Device {
       ++machine_.prints;
       if (print) print(text);
     };
+    observers_log_.listen([this] {
+      for (Finding& finding : observers_log_.take()) {
+        if (!filtered_.give_up()) machine_.log.add(std::move(finding));
+      }
+    });
     for (Observer* observer : observers()) {
-      observer->attach(machine_.modules, machine_.options.capability, log);
+      observer->attach(machine_.modules, machine_.options.capability, observers_log_);
     }
   }
 
@@ -63,6 +69,7 @@ class Emulator : public Device {
     machine_.settings = settings;
     launches_ = 0;
     repeats_.forget();
+    filtered_.forget();
     sampled_.reset();
     if (settings.sample_blocks) sampled_.emplace(machine_);
   }
@@ -181,8 +188,13 @@ class Emulator : public Device {
     if (lost_) throw DeviceLost("an earlier kernel faulted");
     const Program& program = runnable_program(launch);
     machine_.memory.define_host_memory();
-    if (sampled_) return run(program, launch);
-    return repeats_.launch(launch, [&] { return run(program, launch); });
+    const Options& options = machine_.options;
+    if (options.name_kernel) options.name_kernel(program.name);
+    Footprint footprint = sampled_ ? run(program, launch)
+                                   : repeats_.launch(launch, [&] { return run(program, launch); });
+    if (options.name_kernel) options.name_kernel({});
+    if (options.instructions != nullptr) *options.instructions = machine_.instructions;
+    return footprint;
   }
 
   void set_limit(int limit, u64 value) override {
@@ -222,6 +234,10 @@ class Emulator : public Device {
 
   Footprint run(const Program& program, const Launch& launch) {
     const DefaultFloatEnvironment floats;
+    const u64 seed = derive_seed(machine_.settings.seed, launches_++);
+    if (std::optional<Footprint> footprint = filtered_.launch(program, launch, seed))
+      return std::move(*footprint);
+    repeats_.forget_digests();
     std::vector<Observer*> listening = observers();
     const auto recorder = launch.wants_footprint ? std::make_unique<FootprintRecorder>() : nullptr;
     if (recorder) listening.push_back(recorder.get());
@@ -236,8 +252,7 @@ class Emulator : public Device {
     const auto sample = sampled_ ? std::make_unique<SampleRecorder>() : nullptr;
     if (sample) listening.push_back(sample.get());
     try {
-      Grid grid(machine_, program, launch, std::move(listening), spare_warps_,
-                derive_seed(machine_.settings.seed, launches_++));
+      Grid grid(machine_, program, launch, std::move(listening), spare_warps_, seed);
       grid.host_signals = signals.get();
       grid.run();
       if (sample) sampled_->note_launch(grid, *sample);
@@ -291,6 +306,8 @@ class Emulator : public Device {
   std::set<ModuleId> loaded_;
   RepeatedLaunches repeats_{machine_};
   SpareWarps spare_warps_;
+  FilteredLaunches filtered_{machine_, spare_warps_};
+  FindingLog observers_log_;  // always empty: an attempt's findings are dropped, and others go on
   std::optional<SampledCall> sampled_;
   u64 launches_ = 0;  // in this call
   u64 last_texture_ = 0;

@@ -6,6 +6,7 @@
 //   run/           blocks, warps, calls, barriers and warp-wide operations
 //   memory/        buffers, stacks and registers, with their definedness. Device addresses are not
 //                  mapped on the host, so host code that follows one faults.
+//   filter/        shows cheaply that a launch has no race, so that its blocks can use every core
 //   checkers/      bounds, definedness, barriers, hangs and footprints
 //
 // The race checker is an Observer: observer.h lists the events that one can listen to. testing.h
@@ -42,6 +43,14 @@ struct Options {
   std::vector<std::string> library_folders;
   // Set when host code is given bytes that a sample of blocks does not determine.
   std::atomic<bool>* saw_undetermined = nullptr;
+  // Counts the warp instructions of the launches that have ended.
+  std::atomic<std::uint64_t>* instructions = nullptr;
+  // Is told each kernel that starts, and then no name when it ends.
+  std::function<void(std::string_view)> name_kernel;
+  // Host threads for one launch. No result depends on their number.
+  unsigned threads = 1;
+  // A smaller launch is not worth trying behind the conflict filter.
+  std::uint64_t fewest_filtered_threads = 1024;
 };
 
 std::unique_ptr<Device> make_device(Options options, FindingLog& log);

@@ -25,8 +25,8 @@ enum class VectorUnit : u8 { baseline, avx2, avx512 };
 VectorUnit vector_unit();
 
 #if defined(__x86_64__)
-#define ASSAY_AVX2 gnu::target("avx2,bmi,bmi2,popcnt")
-#define ASSAY_AVX512 gnu::target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt")
+#define ASSAY_AVX2 gnu::target("avx2,fma,bmi,bmi2,popcnt")
+#define ASSAY_AVX512 gnu::target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi,bmi2,popcnt")
 #else
 #define ASSAY_AVX2
 #define ASSAY_AVX512

@@ -148,6 +148,9 @@ class Observer {
   struct Wants {
     bool instructions = false;
     bool registers = false;
+    // False if it need not hear of accesses that are known to conflict with no other, nor of a
+    // launch that has only those. A launch in which it finds anything is then run again in full.
+    bool every_event = true;
   };
 
   virtual ~Observer() = default;

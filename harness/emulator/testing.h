@@ -32,6 +32,11 @@ inline std::string kernel_with(const std::string& body, const std::string& decla
          "\n  ret;\n}\n";
 }
 
+struct Threads {
+  unsigned host = 1;
+  std::uint64_t fewest_filtered = Options{}.fewest_filtered_threads;
+};
+
 class TestDevice {
  public:
   struct Shape {
@@ -43,11 +48,13 @@ class TestDevice {
   };
 
   explicit TestDevice(const std::string& ptx, int capability = 90,
-                      std::vector<Observer*> observers = {})
+                      std::vector<Observer*> observers = {}, Threads threads = {1})
       : device_(make_device({.capability = {capability, capability},
                              .observers = std::move(observers),
                              .print = [this](std::string_view text) { printed += text; },
-                             .library_folders = {"/usr/local/cuda/include/"}},
+                             .library_folders = {"/usr/local/cuda/include/"},
+                             .threads = threads.host,
+                             .fewest_filtered_threads = threads.fewest_filtered},
                             log_)),
         module_(device_->load(ptx)) {}
 

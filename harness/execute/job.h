@@ -32,6 +32,7 @@ struct WholeProgram {
   std::optional<std::string> expected_output;  // a regular expression
   std::vector<int> skip_statuses;
   ProgramHistory* history = nullptr;
+  std::function<void(const std::string&)> tell_progress;
 };
 
 // Work for one build on one backend. Session makes it.

@@ -129,7 +129,8 @@ class ProgramRunner {
                                   accept(job_.accepted, findings);
                                   return has_error(findings);
                                 },
-                            .seconds_once_failed = job_.timeout_seconds.value_or(120)};
+                            .seconds_once_failed = job_.timeout_seconds.value_or(120),
+                            .tell_progress = program_.tell_progress};
     const Outcome loaded = worker.ask({.action = Request::Action::load,
                                        .load = job_.load,
                                        .poison = poison,
@@ -149,7 +150,7 @@ class ProgramRunner {
       run.outcome.launches += loaded.launches;
     }
     run.capabilities = worker.covered_capabilities();
-    run.instructions = worker.progress();
+    run.instructions = worker.instructions();
     run.only_copies = worker.only_copies();
     if (run.was_shown && !run.out.empty() && run.out.back() != '\n') std::fputc('\n', stdout);
     return run;

@@ -7,7 +7,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 #include <cstring>
 
@@ -16,7 +15,6 @@
 namespace assay {
 namespace {
 
-constexpr int kTickMilliseconds = 100;
 // With the channel closed, nothing tells when the process ends.
 constexpr int kShortTickMilliseconds = 2;
 constexpr int kSecondsForForkedChildren = 2;
@@ -34,44 +32,6 @@ std::string worker_program() {
 [[noreturn]] void fail_to_start() {
   throw CannotRun(fmt::format("cannot start a worker: {}", std::strerror(errno)));
 }
-
-// Time is counted in ticks, so that a machine that was suspended does not seem to have hung.
-class Stopwatch {
- public:
-  explicit Stopwatch(const Timeouts& timeouts) : timeouts_(timeouts) {}
-
-  void tick(bool has_progressed) {
-    const auto now = std::chrono::steady_clock::now();
-    const std::chrono::duration<double> passed = now - std::exchange(last_, now);
-    const double seconds = std::min(passed.count(), kTickMilliseconds / 1000.0);
-    waited_ += seconds;
-    stalled_ = has_progressed ? 0 : stalled_ + seconds;
-  }
-
-  double seconds() const { return waited_; }
-
-  bool has_run_out() const {
-    return waited_ >= timeouts_.seconds ||
-           stalled_ >= timeouts_.stalled_seconds.value_or(timeouts_.seconds);
-  }
-
-  Outcome verdict() const {
-    if (stalled_ < std::min(waited_ / 2, timeouts_.stalled_seconds.value_or(waited_))) {
-      return {.cannot_run = fmt::format(
-                  "out of time after {:.0f} s, while still making progress; --timeout allows more",
-                  waited_)};
-    }
-    return {.findings = {{.kind = Kind::hang,
-                          .message = fmt::format("no answer and no sign of progress after {:.0f} s",
-                                                 waited_),
-                          .advice = timeouts_.hang_advice}}};
-  }
-
- private:
-  const Timeouts& timeouts_;
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-  double waited_ = 0, stalled_ = 0;
-};
 
 RegisterAnswer answer_from(const RegisterSource& source, int capability) {
   try {
@@ -144,8 +104,7 @@ std::optional<Outcome> Worker::take_reply() {
 
 Outcome Worker::await_outcome(const Timeouts& timeouts, bool runs_program,
                               const std::function<void()>& tick) {
-  std::uint64_t progress = heartbeat_->progress;
-  for (Stopwatch stopwatch(timeouts);;) {
+  for (Stopwatch stopwatch(timeouts, *heartbeat_);;) {
     if (becomes_readable(kTickMilliseconds)) {
       if (std::optional<Outcome> outcome = take_reply()) return std::move(*outcome);
     } else if (heartbeat_->has_given_up) {
@@ -154,8 +113,7 @@ Outcome Worker::await_outcome(const Timeouts& timeouts, bool runs_program,
       return with_findings_so_far(explain_death(runs_program));
     }
     tick();
-    const std::uint64_t before = std::exchange(progress, heartbeat_->progress);
-    stopwatch.tick(progress != before);
+    stopwatch.tick();
     if (timeouts.has_failed && stopwatch.seconds() > timeouts.seconds_once_failed &&
         timeouts.has_failed(so_far_.findings)) {
       return with_findings_so_far({.cannot_run = "stopped, since it has already failed"});

@@ -6,20 +6,11 @@
 #include <string>
 
 #include "harness/base/process.h"
+#include "harness/execute/stopwatch.h"
 #include "harness/model/build.h"
 #include "harness/model/protocol.h"
 
 namespace assay {
-
-// How long a request may take.
-struct Timeouts {
-  double seconds = 60;
-  std::optional<double> stalled_seconds;  // with no sign of progress
-  std::string hang_advice;
-  // Once this holds for the findings so far, `seconds_once_failed` is the limit.
-  std::function<bool(std::vector<Finding>)> has_failed;
-  double seconds_once_failed = 0;
-};
 
 // Collects what a worker writes to one descriptor.
 class OutputCapture {
@@ -53,7 +44,7 @@ class Worker {
   // Whether the last request gave host code bytes that a sample of blocks does not determine.
   bool saw_undetermined() const { return heartbeat_->saw_undetermined; }
   bool only_copies() const { return heartbeat_->only_copies; }
-  std::uint64_t progress() const { return heartbeat_->progress; }
+  std::uint64_t instructions() const { return heartbeat_->instructions; }
   bool has_ended() const { return !process_; }
   // Those of the load request's capabilities that the run so far speaks for.
   std::vector<Capability> covered_capabilities() const;

@@ -25,6 +25,11 @@ struct Heartbeat {
   // In this request, host code was given bytes that a sample of blocks does not determine.
   std::atomic<bool> saw_undetermined;
   std::atomic<std::uint64_t> launches;
+  // Warp instructions of the emulated launches that have ended, whatever was tried first.
+  std::atomic<std::uint64_t> instructions;
+  // The name of the kernel that is being emulated, while `is_in_kernel` holds.
+  std::atomic<bool> is_in_kernel;
+  std::array<char, 128> kernel;
   // The code has no kernel at all, and has made a copy.
   std::atomic<bool> only_copies;
   // Set, after the reason, by a process that cannot go on and cannot use the channel.
@@ -50,6 +55,7 @@ struct LoadRequest {
   std::vector<std::string> library_folders;
   std::string symbol;  // an entry point, or "main"
   Probe probe = Probe::none;
+  unsigned threads = 1;  // for one emulated launch
 };
 
 // Lets a program run again as it first did, and leave the user's files alone.
@@ -143,7 +149,7 @@ ASSAY_MEMBERS(GpuRecord, ordinal, name, capability, multiprocessors, total_bytes
 ASSAY_MEMBERS(CallArgument, name, role, value, data, item_bytes, counted, offset)
 ASSAY_MEMBERS(Call, arguments, seed, cost, sample_blocks, poisons_undetermined, returns_outputs)
 ASSAY_MEMBERS(LoadRequest, backend, gpu, capabilities, library, may_overlap, modules,
-              library_folders, symbol, probe)
+              library_folders, symbol, probe, threads)
 ASSAY_MEMBERS(FileCopies, folder, is_rerun)
 ASSAY_MEMBERS(Request, action, load, call, program_arguments, poison, seed, hang_budget,
               timed_repeats, suspects_leak, file_copies)

@@ -17,6 +17,11 @@ std::unique_ptr<observers::Recorder> make_recorder(Probe probe) {
   return probe == Probe::values ? observers::make_value_recorder() : nullptr;
 }
 
+void name_kernel(Heartbeat& heartbeat, std::string_view name) {
+  if (!name.empty()) heartbeat.kernel[name.copy(heartbeat.kernel.data(), heartbeat.kernel.size() - 1)] = 0;
+  heartbeat.is_in_kernel = !name.empty();
+}
+
 }  // namespace
 
 LoadedLibrary::LoadedLibrary(Channel& channel,
@@ -43,7 +48,10 @@ void LoadedLibrary::open_device(const LoadRequest& load) {
        .print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
        .progress = &channel_.heartbeat().progress,
        .library_folders = load.library_folders,
-       .saw_undetermined = &channel_.heartbeat().saw_undetermined},
+       .saw_undetermined = &channel_.heartbeat().saw_undetermined,
+       .instructions = &channel_.heartbeat().instructions,
+       .name_kernel = std::bind_front(name_kernel, std::ref(channel_.heartbeat())),
+       .threads = load.threads},
       log_);
   if (load.probe != Probe::terms && load.probe != Probe::terms_near_input) return;
   // Host code must be told the same as in a check.

@@ -32,29 +32,48 @@ std::vector<AddressRange> FootprintRecorder::ByteSet::ranges() const {
   return found;
 }
 
-void FootprintRecorder::accessed(const MemoryEvent& access) {
-  if (access.buffer->space == ptx::Space::shared) return;
-  ByteSet& set = access.kind == AccessKind::load    ? read_
-                 : access.kind == AccessKind::store ? written_
-                                                    : updated_;
-  if (access.contiguous) {
-    return set.add(access.buffer->address + access.offsets[0], u64{kLanes} * access.size);
+void FootprintRecorder::ByteSet::add(const ByteSet& other) {
+  for (const auto& [number, added] : other.pages_) {
+    Page& page = pages_[number];
+    for (std::size_t i = 0; i < page.size(); ++i) page[i] |= added[i];
   }
+}
+
+template <class Offset>
+void FootprintRecorder::ByteSet::add_lanes(Address base, const Offset* offsets, LaneMask lanes,
+                                           u64 size, bool contiguous) {
+  if (contiguous) return add(base + offsets[0], kLanes * size);
   // Neighbouring lanes often have the same bytes, or the next ones.
-  u64 begin = access.offsets[first_lane(access.lanes)], end = begin;
-  for (const unsigned lane : EachLane(access.lanes)) {
-    const u64 offset = access.offsets[lane];
+  u64 begin = offsets[first_lane(lanes)], end = begin;
+  for (const unsigned lane : EachLane(lanes)) {
+    const u64 offset = offsets[lane];
     if (offset < begin || offset > end) {
-      set.add(access.buffer->address + begin, end - begin);
+      add(base + begin, end - begin);
       begin = end = offset;
     }
-    end = std::max(end, offset + access.size);
+    end = std::max(end, offset + size);
   }
-  set.add(access.buffer->address + begin, end - begin);
+  add(base + begin, end - begin);
+}
+
+void FootprintRecorder::accessed(const MemoryEvent& access) {
+  if (access.buffer->space == ptx::Space::shared) return;
+  sets_[static_cast<u8>(access.kind)].add_lanes(access.buffer->address, access.offsets,
+                                                access.lanes, access.size, access.contiguous);
+}
+
+void FootprintRecorder::add(const WarpAccess& access) {
+  sets_.at(static_cast<u8>(access.kind))
+      .add_lanes(access.region->start + access.base, access.offsets.data(), access.lanes,
+                 access.size, access.contiguous);
+}
+
+void FootprintRecorder::add(const FootprintRecorder& other) {
+  for (std::size_t i = 0; i < sets_.size(); ++i) sets_[i].add(other.sets_[i]);
 }
 
 Footprint FootprintRecorder::footprint() const {
-  return {read_.ranges(), written_.ranges(), updated_.ranges()};
+  return {sets_[0].ranges(), sets_[1].ranges(), sets_[2].ranges()};
 }
 
 }  // namespace assay::emulator

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "harness/emulator/filter/warp_access.h"
 #include "harness/emulator/lanes.h"
 
 namespace assay::emulator {
@@ -11,12 +12,17 @@ namespace assay::emulator {
 class FootprintRecorder : public Observer {
  public:
   void accessed(const MemoryEvent& access) override;
+  void add(const WarpAccess& access);
+  void add(const FootprintRecorder& other);
   Footprint footprint() const;
 
  private:
   class ByteSet {
    public:
     void add(Address address, u64 size);
+    void add(const ByteSet& other);
+    template <class Offset>
+    void add_lanes(Address base, const Offset* offsets, LaneMask lanes, u64 size, bool contiguous);
     std::vector<AddressRange> ranges() const;
 
    private:
@@ -30,7 +36,7 @@ class FootprintRecorder : public Observer {
     std::array<Recent, 1021> recent_;  // a prime, so that lanes a round stride apart do not clash
   };
 
-  ByteSet read_, written_, updated_;
+  std::array<ByteSet, 3> sets_;  // by AccessKind
 };
 
 }  // namespace assay::emulator

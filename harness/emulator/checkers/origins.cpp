@@ -6,6 +6,7 @@ namespace assay::emulator {
 
 Origin Origins::intern(InstructionId instruction, std::string_view description,
                        std::string_view advice, bool is_buffer) {
+  const std::lock_guard lock(mutex_);
   auto& known = known_[instruction];
   if (const auto found = known.find(description); found != known.end()) return found->second;
   if (entries_.size() >> (64 - kOffsetBits) != 0) return 0;
@@ -31,12 +32,14 @@ Origin Origins::unwritten(InstructionId instruction, const Buffer& buffer) {
 }
 
 std::optional<InstructionId> Origins::unset_variable(Origin origin) const {
+  const std::lock_guard lock(mutex_);
   const std::size_t index = origin >> kOffsetBits;
   if (index == 0 || index >= entries_.size() || entries_[index].is_buffer) return std::nullopt;
   return entries_[index].instruction;
 }
 
 void Origins::explain(Origin origin, const Modules& modules, Finding& finding) const {
+  const std::lock_guard lock(mutex_);
   const std::size_t index = origin >> kOffsetBits;
   if (index == 0 || index >= entries_.size()) return;
   const Entry& entry = entries_[index];

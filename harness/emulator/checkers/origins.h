@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,7 @@ class Origins {
   Origin unwritten(InstructionId instruction, const Buffer& buffer);
 
   InstructionId instruction_of(Origin origin) const {
+    const std::lock_guard lock(mutex_);
     return entries_.at(origin >> kOffsetBits).instruction;
   }
   // Where a value was made, unless it was read from a buffer.
@@ -41,6 +43,7 @@ class Origins {
   Origin intern(InstructionId instruction, std::string_view description, std::string_view advice,
                 bool is_buffer);
 
+  mutable std::mutex mutex_;
   std::vector<Entry> entries_{Entry{}};
   std::unordered_map<InstructionId, std::map<std::string, Origin, std::less<>>> known_;
 };

@@ -43,6 +43,7 @@ class ProgramBuilder {
   Reg new_row(unsigned bits);
   Reg constant(u64 value, unsigned bits);
   Reg special(Special which);
+  Reg parameter(u32 offset, ptx::Type type, unsigned bits);
   u32 shared_variable(u32 variable);
   u32 reserved_shared_memory();
   bool is_in_toolkit(const ptx::Instruction& instruction);
@@ -76,6 +77,8 @@ class FunctionBuilder {
   Reg upper_half(u32 index);
   Reg carry_flag();
   std::optional<u64> only_value(u32 index) const { return only_values_[index]; }
+  // Whether one operand alone names a register.
+  bool is_named_once(u32 index) const { return mentions_[index] == 1; }
   Reg new_register(std::string_view name, unsigned bits);
 
   // The space that a variable is really in, and its address there. A device function's parameters
@@ -95,6 +98,7 @@ class FunctionBuilder {
 
  private:
   void find_only_values();
+  void count_mentions();
   void lay_out_frame();
   void lay_out_kernel_parameters();
   ParameterSlot place_register(const ptx::Operand& parameter, bool is_result);
@@ -108,6 +112,7 @@ class FunctionBuilder {
   Routine routine_;
   std::vector<VirtualRegister> registers_;
   std::vector<std::optional<u64>> only_values_;
+  std::vector<u32> mentions_;
   std::map<u32, Reg> upper_halves_;
   Reg carry_flag_;
   std::map<u32, u32> frame_offsets_, kernel_parameters_;  // by variable

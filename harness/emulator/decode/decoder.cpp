@@ -35,7 +35,8 @@ Reg variable_address(Decoder& decoder, const ptx::Operand& variable, unsigned bi
 
 VectorUnit widest_vector_unit() {
 #if defined(__x86_64__)
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) {
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
+      !__builtin_cpu_supports("fma")) {
     return VectorUnit::baseline;
   }
   const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&

@@ -65,6 +65,7 @@ FunctionBuilder::FunctionBuilder(ProgramBuilder& program_builder, u32 routine)
 
 void FunctionBuilder::build() {
   find_only_values();
+  count_mentions();
   lay_out_frame();
   std::vector<BasicBlock> blocks = decode_blocks();
   order_blocks(blocks, parent.program);
@@ -118,6 +119,19 @@ void FunctionBuilder::find_only_values() {
          (in.kind == OperandKind::f64 && instruction.modifiers == std::vector<std::string>{"f64"}));
     note_write(out, sets_literal ? std::optional(in.value) : std::nullopt);
     for (const ptx::Operand& element : out.elements) note_write(element, std::nullopt);
+  }
+}
+
+void FunctionBuilder::count_mentions() {
+  mentions_.resize(function.registers.size());
+  const auto count = [&](const auto& self, const ptx::Operand& operand) -> void {
+    if (operand.kind == OperandKind::reg) ++mentions_[operand.index];
+    for (const ptx::Operand& element : operand.elements) self(self, element);
+  };
+  for (const ptx::Operand& result : function.results) count(count, result);
+  for (u32 i = function.begin; i < function.end; ++i) {
+    for (const ptx::Operand& operand : parent.module.instructions[i].operands)
+      count(count, operand);
   }
 }
 

@@ -78,6 +78,13 @@ struct CallSite {
   std::optional<u32> routine;  // none if the call is through a pointer
 };
 
+// A value among the kernel's parameters, which a row holds all through a launch.
+struct ParameterRow {
+  Reg reg;
+  u32 offset = 0, bytes = 0;
+  bool is_signed = false;
+};
+
 struct Unsupported {
   u32 instruction = 0;  // in the module
   u32 routine = 0;
@@ -100,6 +107,7 @@ struct Program {
   u32 rows = kFixedRows;
   std::vector<std::pair<Reg, u64>> constants;
   std::vector<std::pair<Reg, Special>> specials;
+  std::vector<ParameterRow> parameters;
 
   KernelInfo info;
   std::vector<Buffer> shared_arrays;  // the dynamic one is first, and gets its size at launch

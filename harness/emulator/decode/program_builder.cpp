@@ -107,6 +107,16 @@ Reg ProgramBuilder::special(Special which) {
   return program.specials.emplace_back(new_row(32), which).first;
 }
 
+Reg ProgramBuilder::parameter(u32 offset, ptx::Type type, unsigned bits) {
+  for (const ParameterRow& known : program.parameters) {
+    if (known.offset == offset && known.bytes == type.bytes && known.reg.bits == bits &&
+        known.is_signed == type.is_signed())
+      return known.reg;
+  }
+  program.parameters.push_back({new_row(bits), offset, type.bytes, type.is_signed()});
+  return program.parameters.back().reg;
+}
+
 u32 ProgramBuilder::add_shared_array(std::string name, u64 bytes, u32 alignment) {
   const auto id = static_cast<u32>(program.shared_arrays.size());
   if (id >= kMaxSegments || bytes > kMaxSegmentBytes)

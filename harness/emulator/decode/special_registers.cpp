@@ -1,7 +1,7 @@
 #include "harness/emulator/decode/special_registers.h"
 
 #include "harness/emulator/decode/builder.h"
-#include "harness/emulator/run/running_warp.h"
+#include "harness/emulator/run/grid.h"
 
 namespace assay::emulator {
 namespace {
@@ -21,7 +21,7 @@ static_assert(kSpecialNames.size() == static_cast<std::size_t>(Special::seed));
 constexpr u64 kTicksPerReading = 1000;
 
 void read_clock(Warp& warp, const Op& op) {
-  const u64 now = running(warp).machine().clock += kTicksPerReading;
+  const u64 now = running(warp).grid().clock += kTicksPerReading;
   warp.registers.fill(op.out[0], warp.lanes, now >> op.mode);
   warp.changed_state();
 }

@@ -1,8 +1,11 @@
 #include "harness/emulator/access.h"
+#include "harness/emulator/decode/builder.h"
+#include "harness/emulator/filter/filtered_access.h"
 #include "harness/emulator/instructions/conversions.h"
 #include "harness/emulator/instructions/families.h"
 #include "harness/emulator/instructions/integer_types.h"
 #include "harness/emulator/instructions/taint_rules.h"
+#include "harness/emulator/run/block.h"
 
 // The inputs are the base address, then each element of b, then each of c.
 namespace assay::emulator {
@@ -36,6 +39,7 @@ void run_atomic(Warp& warp, const Op& op, Change change) {
 }
 
 void run_update(Warp& warp, const Op& op) {
+  if (running(warp).block().filter && update_at_once(running(warp), op)) return;
   run_atomic(warp, op, [&](std::span<Value> elements, unsigned lane, ptx::Space space) {
     for (std::size_t i = 0; i < elements.size(); ++i) {
       Value& old = elements[i];
@@ -109,6 +113,9 @@ void emit_atomic(Decoder& d, Op op, unsigned bits, unsigned value_operands) {
     op.out = destination_elements(d, d.operand(0), bits);
     if (op.out.size() * value_operands != op.in.size() - 1) d.refuse();
   }
+  const ptx::Operand& result = d.operand(0);
+  op.discards_result = op.out.size() == 0 || (result.kind == ptx::Operand::Kind::reg &&
+                                              d.builder().is_named_once(result.index));
   op.mode = std::bit_cast<u32>(access);
   op.immediate = place.offset;
   d.emit(op);

@@ -9,8 +9,10 @@
 namespace assay::emulator {
 namespace {
 
-u32 canonical_bits(float x) {
-  return std::isnan(x) ? FloatFormat(Precision::f32).canonical_nan() : std::bit_cast<u32>(x);
+[[gnu::always_inline]] inline u32 canonical_bits(float x) {
+  constexpr u32 kNan = FloatFormat(Precision::f32).canonical_nan();
+  const auto bits = std::bit_cast<u32>(x);
+  return (bits & 0x7fffffff) > 0x7f800000 ? kNan : bits;
 }
 
 u32 plain_add(float a, float b) { return canonical_bits(a + b); }
@@ -18,14 +20,37 @@ u32 plain_sub(float a, float b) { return canonical_bits(a - b); }
 u32 plain_mul(float a, float b) { return canonical_bits(a * b); }
 u32 plain_fma(float a, float b, float c) { return canonical_bits(std::fma(a, b, c)); }
 
+// A NaN's payload is left to the general rule.
+template <FloatOperation Operation>
+[[gnu::always_inline]] inline u64 plain_double(double a, double b, double c) {
+  const double result = Operation == FloatOperation::add   ? a + b
+                        : Operation == FloatOperation::sub ? a - b
+                        : Operation == FloatOperation::mul ? a * b
+                                                           : std::fma(a, b, c);
+  if (!std::isnan(result)) return std::bit_cast<u64>(result);
+  return float_arithmetic(std::bit_cast<u64>(a), std::bit_cast<u64>(b), std::bit_cast<u64>(c),
+                          FloatArithmetic{.operation = Operation, .precision = Precision::f64});
+}
+
+template <FloatOperation Operation>
+u64 plain_double_pair(double a, double b) {
+  return plain_double<Operation>(a, b, 0);
+}
+
 // Nearly all floating-point work is one of these.
 std::optional<Computation> plain_computation(FloatArithmetic how) {
-  if (how.precision != Precision::f32 || how.rounding != Rounding::nearest_even || how.flush ||
-      how.saturate || how.operation > FloatOperation::fma) {
+  using enum FloatOperation;
+  if (how.precision < Precision::f32 || how.rounding != Rounding::nearest_even || how.flush ||
+      how.saturate || how.operation > fma) {
     return std::nullopt;
   }
-  return std::array{lanewise<plain_add>(), lanewise<plain_sub>(), lanewise<plain_mul>(),
-                    lanewise<plain_fma>()}[static_cast<u8>(how.operation)];
+  const auto index = static_cast<u8>(how.operation);
+  if (how.precision == Precision::f32) {
+    return std::array{vectorised<plain_add>(), vectorised<plain_sub>(), vectorised<plain_mul>(),
+                      vectorised<plain_fma>()}[index];
+  }
+  return std::array{lanewise<plain_double_pair<add>>(), lanewise<plain_double_pair<sub>>(),
+                    lanewise<plain_double_pair<mul>>(), vectorised<plain_double<fma>>()}[index];
 }
 
 void take_rounding_modifiers(Decoder& d, FloatArithmetic& how) {

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "harness/emulator/floats/conversion.h"
 #include "harness/emulator/floats/modifiers.h"
 #include "harness/emulator/instructions/families.h"
@@ -9,6 +11,39 @@ namespace {
 template <u64 (*Convert)(u64, FloatConversion)>
 u64 convert_elements(u64 a, u64 b, u64 /*c*/, FloatConversion how) {
   return how.packed ? Convert(a, how) << 16 | Convert(b, how) : Convert(a, how);
+}
+
+template <class From, class To>
+To nearest_float(From a) {
+  return static_cast<To>(a);
+}
+
+template <class To>
+Computation from_word(bool is_signed) {
+  return is_signed ? lanewise<nearest_float<s32, To>>() : lanewise<nearest_float<u32, To>>();
+}
+
+// The host makes the usual change of precision itself, except to a NaN.
+template <class From, class To, class ToBits>
+ToBits change_precision(From a, Mode mode) {
+  using FromBits = std::conditional_t<sizeof(From) == 8, u64, u32>;
+  if (!std::isnan(a)) return std::bit_cast<ToBits>(static_cast<To>(a));
+  return static_cast<ToBits>(
+      float_to_float(std::bit_cast<FromBits>(a), from_mode<FloatConversion>(mode.value)));
+}
+
+std::optional<Computation> plain_conversion(FloatConversion how, bool from_integer) {
+  if (how.to < Precision::f32 || how.rounding != Rounding::nearest_even || how.flush ||
+      how.saturate || how.to_whole_number)
+    return std::nullopt;
+  const bool to_double = how.to == Precision::f64;
+  if (from_integer) {
+    if (how.integer_bits != 32) return std::nullopt;
+    return (to_double ? from_word<double> : from_word<float>)(how.integer_is_signed);
+  }
+  if (how.from < Precision::f32 || how.from == how.to) return std::nullopt;
+  return to_double ? lanewise<change_precision<float, double, u64>>()
+                   : lanewise<change_precision<double, float, u32>>();
 }
 
 FloatConversion take_conversion_modifiers(Decoder& d, std::optional<FloatType> to,
@@ -47,7 +82,9 @@ bool decode_float_cvt(Decoder& d) {
     how.integer_is_signed = integer.is_signed();
   }
   const Inputs in = sources(d, how.packed ? 2 : 1, from ? from->bits() : how.integer_bits);
-  if (!from) {
+  if (const auto plain = to ? plain_conversion(how, !from) : std::nullopt) {
+    d.compute(*plain, d.destination(0), in, {}, to_mode(how));
+  } else if (!from) {
     compute_with<convert_elements<integer_to_float>>(d, how, d.destination(0), in);
   } else if (!to) {
     compute_with<convert_elements<float_to_integer>>(d, how, d.destination(0), in);

@@ -14,6 +14,7 @@ constexpr u64 kLeastAlignment = 16;
 // The inputs are the size, and perhaps the alignment.
 void run_malloc(Warp& plain_warp, const Op& op) {
   RunningWarp& warp = running(plain_warp);
+  warp.grid().require_no_attempt();
   for (const Reg input : op.in) warp.require_defined(input, Use::branch);
   if (warp.block().abandoned) return;
   Machine& machine = warp.machine();
@@ -65,6 +66,7 @@ void report_invalid_free(RunningWarp& warp, unsigned lane, Address address) {
 void run_free(Warp& plain_warp, const Op& op) {
   RunningWarp& warp = running(plain_warp);
   Grid& grid = warp.grid();
+  grid.require_no_attempt();
   Addresses addresses;
   for (const unsigned lane : EachLane(compute_addresses(warp, op.in[0], 0, addresses))) {
     const Address address = addresses[lane];

@@ -2,6 +2,7 @@
 
 #include "harness/emulator/checkers/bounds.h"
 #include "harness/emulator/decode/builder.h"
+#include "harness/emulator/filter/filtered_access.h"
 #include "harness/emulator/instructions/conversions.h"
 #include "harness/emulator/instructions/families.h"
 #include "harness/emulator/instructions/integer_types.h"
@@ -169,8 +170,7 @@ bool load_local_rows(RunningWarp& warp, const Op& op, Access access) {
   return true;
 }
 
-void run_load(Warp& plain_warp, const Op& op) {
-  RunningWarp& warp = running(plain_warp);
+[[gnu::noinline]] void load_lane_by_lane(RunningWarp& warp, const Op& op) {
   const auto access = std::bit_cast<Access>(op.mode);
   const bool is_whole = has_whole_outputs(op);
   if (is_whole && load_local_rows(warp, op, access)) return;
@@ -203,8 +203,7 @@ void run_load(Warp& plain_warp, const Op& op) {
   }
 }
 
-void run_store(Warp& plain_warp, const Op& op) {
-  RunningWarp& warp = running(plain_warp);
+[[gnu::noinline]] void store_lane_by_lane(RunningWarp& warp, const Op& op) {
   const auto access = std::bit_cast<Access>(op.mode);
   const unsigned bytes = op.in[1].bits / 8;
   Packet packet;
@@ -229,6 +228,20 @@ void run_store(Warp& plain_warp, const Op& op) {
   Addresses addresses;
   store(warp, access, compute_addresses(warp, op.in[0], op.immediate, addresses), addresses,
         packet);
+}
+
+bool is_filtered(const RunningWarp& warp, const Op& op) {
+  return warp.block().filter && std::bit_cast<Access>(op.mode).space != ptx::Space::local;
+}
+
+void run_load(Warp& plain_warp, const Op& op) {
+  RunningWarp& warp = running(plain_warp);
+  if (!is_filtered(warp, op) || !load_at_once(warp, op)) load_lane_by_lane(warp, op);
+}
+
+void run_store(Warp& plain_warp, const Op& op) {
+  RunningWarp& warp = running(plain_warp);
+  if (!is_filtered(warp, op) || !store_at_once(warp, op)) store_lane_by_lane(warp, op);
 }
 
 // A load of parameters or constants from one fixed address.
@@ -283,6 +296,22 @@ Op transfer_op(Decoder& d, Access& access, const ptx::Operand& address) {
   return {.in = {place.base}, .mode = std::bit_cast<u32>(access), .immediate = place.offset};
 }
 
+// Each warp has the kernel's parameters in rows, so that straight code runs on through their loads.
+bool move_parameters(Decoder& d, const Op& load, Access access, ptx::Type element) {
+  ProgramBuilder& builder = d.builder().parent;
+  const auto& parameters = builder.program.info.parameters;
+  u64 offset = load.immediate - kParameterStart;
+  if (access.space != ptx::Space::param || parameters.empty() || element.bytes > 8 ||
+      offset > kMaxSegmentBytes ||
+      offset + access.size > parameters.back().offset + parameters.back().size)
+    return false;
+  for (const Reg out : load.out) {
+    d.move(out, builder.parameter(static_cast<u32>(offset), element, out.bits));
+    offset += element.bytes;
+  }
+  return true;
+}
+
 bool decode_ld(Decoder& d) {
   ptx::Type type;
   Access access = take_access(d, type);
@@ -296,7 +325,7 @@ bool decode_ld(Decoder& d) {
   op.out = destination_elements(d, d.operand(0), bits_of(type));
   op.result_bits = static_cast<u8>(std::min(bits_of(type), 64U));
   op.signed_result = type.is_signed();
-  d.emit(op);
+  if (!is_fixed || !move_parameters(d, op, access, type)) d.emit(op);
   return op.out.size() * op.result_bits / 8 == access.size;
 }
 

@@ -122,11 +122,27 @@ void vote(WarpCollective& collective) {
   collective.out[0].fill(answers[collective.mode]);
 }
 
+// The usual case, in which the lanes are together and their predicates defined.
+void run_vote(Warp& plain_warp, const Op& op) {
+  RunningWarp& warp = running(plain_warp);
+  Row groups;
+  if ((warp.registers.tainted(op.in[0].row) & warp.lanes) != 0 || !find_groups(warp, op, groups) ||
+      groups[first_lane(warp.lanes)] != warp.lanes)
+    return meet(warp, op);
+  announce_collectives(warp, op, groups);
+  const LaneMask yes = true_lanes(warp.registers.rows()[op.in[0].row]) & warp.lanes;
+  const std::array<u32, 4> answers = {yes == warp.lanes, yes != 0, yes == 0 || yes == warp.lanes,
+                                      yes};
+  warp.registers.fill(op.out[0], warp.lanes, answers[op.mode]);
+}
+
 bool decode_vote(Decoder& d) {
   const auto question = d.take_one_of({"all", "any", "uni", "ballot"});
   if (!question || !d.take(question == ballot ? "b32" : "pred")) return false;
-  d.collective(vote, {d.destination(0)}, {d.source(1, 1)}, d.take("sync") ? d.source(2, 32) : Reg{},
-               *question);
+  Op op = collective_op(vote, {d.destination(0)}, {d.source(1, 1)},
+                        d.take("sync") ? d.source(2, 32) : Reg{}, *question);
+  op.run = run_vote;
+  d.emit(op);
   return true;
 }
 

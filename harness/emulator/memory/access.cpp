@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "harness/emulator/checkers/tile_padding.h"
+#include "harness/emulator/filter/filtered_access.h"
 #include "harness/emulator/memory/targets.h"
 #include "harness/emulator/run/grid.h"
 
@@ -41,7 +42,7 @@ LaneMask gather(const Target& target, u8* __restrict bytes) {
   for (const unsigned lane : EachLane(target.lanes)) {
     const u64 offset = target.offsets[lane];
     std::memcpy(bytes + lane * Size, data + offset, Size);
-    if (!defined.test<Size>(offset)) [[unlikely]] {
+    if (!defined.test(offset, Size)) [[unlikely]] {
       doubtful |= lane_bit(lane);
     }
   }
@@ -60,7 +61,7 @@ void scatter(const Target& target, LaneMask lanes, const u8* bytes) {
   for (const unsigned lane : EachLane(lanes)) {
     const u64 offset = target.offsets[lane];
     std::memcpy(data + offset, bytes + lane * Size, Size);
-    defined.set<Size>(offset);
+    defined.set(offset, Size);
   }
 }
 
@@ -125,6 +126,9 @@ void read_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned siz
 void write_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned size, unsigned lane,
                       const Packet& packet) {
   const bool is_tainted = has_lane(packet.tainted, lane);
+  // What is known of undefined bytes is neither shared among host threads nor rolled back.
+  if (is_tainted && warp.block().filter && region.buffer.space == ptx::Space::global)
+    throw Rerun::unfiltered;
   region.write(offset, {&packet.bytes[lane * size], size});
   if (is_tainted && warp.grid().sampling) return region.forget(offset, size);
   for (unsigned i = 0; is_tainted && i < size; ++i) {
@@ -149,6 +153,7 @@ void load(Warp& plain_warp, Access access, LaneMask lanes, const Addresses& addr
     } else if (target.frame) {
       load_local(warp, target, access.size, packet);
     } else {
+      if (warp.block().filter) admit(warp, access, AccessKind::load, target);
       const LaneMask doubtful = with_size(
           access.size, [&](auto size) { return gather<size>(target, packet.bytes.data()); });
       for (const unsigned lane : EachLane(doubtful)) {
@@ -171,6 +176,7 @@ void store(Warp& plain_warp, Access access, LaneMask lanes, const Addresses& add
       store_local(warp, target, access.size, packet);
       continue;
     }
+    if (warp.block().filter) admit(warp, access, AccessKind::store, target);
     announce_access(warp, access, AccessKind::store, target, target.lanes, packet.bytes.data());
     ++warp.grid().epoch;
     with_size(access.size, [&](auto size) {
@@ -197,6 +203,7 @@ void update(Warp& plain_warp, Access access, LaneMask lanes, const Addresses& ad
       load_stray(warp, target, size, before);
       continue;
     }
+    if (warp.block().filter) admit(warp, access, AccessKind::atomic, target);
     Region& region = *target.region;
     LaneMask wrote = 0;
     for (const unsigned lane : EachLane(target.lanes)) {

@@ -8,7 +8,6 @@
 namespace assay::emulator {
 namespace {
 
-constexpr u64 kFillChunk = u64{64} << 10;
 constexpr u64 kSmallestLazyFill = u64{1} << 20;
 
 }  // namespace
@@ -37,8 +36,7 @@ u64 Region::run_length(u64 offset, u64 limit, bool defined) const {
   u64 length = 0;
   while (length < limit) {
     const u64 bit = offset + bias_ + length;
-    u64 word;
-    std::memcpy(&word, defined_.data() + bit / 64 * 8, sizeof word);
+    const u64 word = bitmap().word(bit / 64);
     const u64 others = (defined ? ~word : word) >> bit % 64;
     if (others != 0) return std::min<u64>(limit, length + std::countr_zero(others));
     length += 64 - bit % 64;
@@ -49,19 +47,23 @@ u64 Region::run_length(u64 offset, u64 limit, bool defined) const {
 void Region::mark(u64 offset, u64 count, bool defined) {
   u64 bit = offset + bias_;
   const u64 end = bit + count;
+  if (defined) {
+    const Bitmap bits = bitmap();
+    for (; bit < end; bit = (bit | 63) + 1) {
+      bits.add_to_word(bit / 64, low_bits(end - bit) << bit % 64);
+    }
+    return;
+  }
+  if (count != 0) defined_prefix_ = std::min(defined_prefix_, offset);
   const auto mark_within_byte = [&](u64 stop) {
     const auto mask = static_cast<u8>(low_bits(stop - bit) << bit % 8);
     u8& byte = defined_.data()[bit / 8];
-    byte = defined ? byte | mask : byte & ~mask;
+    byte &= ~mask;
     bit = stop;
   };
   if (bit % 8 != 0) mark_within_byte(std::min(end, (bit | 7) + 1));
   const u64 whole_bytes = (end - bit) / 8;
-  if (defined) {
-    std::memset(defined_.data() + bit / 8, 0xff, whole_bytes);
-  } else {
-    defined_.clear(bit / 8, whole_bytes);
-  }
+  defined_.clear(bit / 8, whole_bytes);
   bit += 8 * whole_bytes;
   if (bit < end) mark_within_byte(end);
 }
@@ -72,6 +74,7 @@ void Region::define_all() {
 }
 
 Region::Digest Region::digest() {
+  if (digest_) return *digest_;
   settle(0, buffer.size);
   Digest lanes = {1, 2, 3, 4};
   for (ByteView bytes :
@@ -85,7 +88,35 @@ Region::Digest Region::digest() {
     while (bytes.size() >= sizeof(Digest)) absorb(sizeof(Digest));
     if (!bytes.empty()) absorb(bytes.size());
   }
+  // The host may change its own memory at any time.
+  if (!on_host) digest_ = lanes;
   return lanes;
+}
+
+Region::Snapshot Region::save_chunk(u64 chunk) const {
+  const u64 offset = chunk * kChunkBytes, size = std::min(kChunkBytes, buffer.size - offset);
+  Snapshot snapshot{offset, size, pending_fills_.empty() ? s16{-1} : pending_fills_[chunk]};
+  if (details_.empty() && run_length(offset, size, false) == size) return snapshot;
+  snapshot.bytes = std::make_unique_for_overwrite<u8[]>(size);
+  std::memcpy(snapshot.bytes.get(), data_ + offset, size);
+  if (offset + size <= defined_prefix_ || run_length(offset, size, true) == size) return snapshot;
+  for (u64 word = offset / 64; word <= (offset + size - 1 + bias_) / 64; ++word) {
+    snapshot.defined.push_back(bitmap().word(word));
+  }
+  return snapshot;
+}
+
+void Region::restore(const Snapshot& snapshot) {
+  const auto& [offset, size, pending_fill, bytes, defined] = snapshot;
+  if (!pending_fills_.empty()) pending_fills_[offset / kChunkBytes] = pending_fill;
+  if (bytes) std::memcpy(data_ + offset, bytes.get(), size);
+  if (bytes && defined.empty()) return;
+  mark(offset, size, false);
+  for (u64 i = 0; i < defined.size(); ++i) {
+    // The first and last words may hold bits of the chunks beside it.
+    const u64 own = low_bits(size + bias_ - 64 * i) & ~low_bits(i == 0 ? bias_ : 0);
+    bitmap().add_to_word(offset / 64 + i, defined[i] & own);
+  }
 }
 
 void Region::drop_details(u64 offset, u64 count) {
@@ -99,6 +130,7 @@ void Region::drop_details(u64 offset, u64 count) {
 }
 
 void Region::forget(u64 offset, u64 count) {
+  forget_digest();
   settle(offset, count);
   mark(offset, count, false);
   drop_details(offset, count);
@@ -106,9 +138,10 @@ void Region::forget(u64 offset, u64 count) {
 
 void Region::forget_lazily(u64 offset, u64 count) {
   if (count == 0) return;
+  forget_digest();
   if (!pending_fills_.empty())
-    std::fill(&pending_fills_[offset / kFillChunk],
-              &pending_fills_[(offset + count - 1) / kFillChunk] + 1, -1);
+    std::fill(&pending_fills_[offset / kChunkBytes],
+              &pending_fills_[(offset + count - 1) / kChunkBytes] + 1, -1);
   const u64 undefined = run_length(offset, count, false);
   mark(offset + undefined, count - undefined, false);
   drop_details(offset, count);
@@ -124,7 +157,7 @@ void Region::mark_undefined(u64 offset, u8 bits, const UndefinedStore& store) {
 
 Region::Byte Region::inspect(u64 offset, u8 poison) {
   settle(offset, 1);
-  if (bitmap().test<1>(offset)) return {data_[offset]};
+  if (bitmap().test(offset, 1)) return {data_[offset]};
   const auto page = details_.find(offset / kDetailBytes);
   const u64 place = offset % kDetailBytes;
   if (page == details_.end() || page->second.undefined[place] == 0) return {poison, 0xff};
@@ -133,6 +166,7 @@ Region::Byte Region::inspect(u64 offset, u8 poison) {
 
 void Region::write(u64 offset, ByteView bytes) {
   if (bytes.empty()) return;
+  if (!is_threaded_) forget_digest();
   std::memmove(data_ + offset, bytes.data(), bytes.size());
   mark(offset, bytes.size(), true);
 }
@@ -151,27 +185,28 @@ void Region::read(u64 offset, std::span<u8> bytes, u8 poison) {
 }
 
 void Region::fill(u64 offset, u64 count, u8 value) {
+  forget_digest();
   const auto fill_now = [&](u64 begin, u64 end) {
     std::memset(data_ + begin, value, end - begin);
     mark(begin, end - begin, true);
   };
   if (count < kSmallestLazyFill || on_host) return fill_now(offset, offset + count);
-  const u64 first = (offset + kFillChunk - 1) / kFillChunk;
-  const u64 last = (offset + count) / kFillChunk;
-  fill_now(offset, first * kFillChunk);
-  fill_now(last * kFillChunk, offset + count);
-  mark(first * kFillChunk, (last - first) * kFillChunk, false);
-  pending_fills_.resize(buffer.size / kFillChunk + 1, -1);
+  const u64 first = (offset + kChunkBytes - 1) / kChunkBytes;
+  const u64 last = (offset + count) / kChunkBytes;
+  fill_now(offset, first * kChunkBytes);
+  fill_now(last * kChunkBytes, offset + count);
+  mark(first * kChunkBytes, (last - first) * kChunkBytes, false);
+  pending_fills_.resize(buffer.size / kChunkBytes + 1, -1);
   std::fill_n(&pending_fills_[first], last - first, value);
 }
 
 void Region::settle(u64 offset, u64 count) {
   if (pending_fills_.empty() || count == 0) return;
-  for (u64 chunk = offset / kFillChunk; chunk <= (offset + count - 1) / kFillChunk; ++chunk) {
+  for (u64 chunk = offset / kChunkBytes; chunk <= (offset + count - 1) / kChunkBytes; ++chunk) {
+    if (pending_fills_[chunk] < 0) continue;
     const s16 value = std::exchange(pending_fills_[chunk], -1);
-    if (value < 0) continue;
-    const u64 end = (chunk + 1) * kFillChunk;
-    for (u64 at = chunk * kFillChunk; at < end; at += run_length(at, end - at, true)) {
+    const u64 end = (chunk + 1) * kChunkBytes;
+    for (u64 at = chunk * kChunkBytes; at < end; at += run_length(at, end - at, true)) {
       const u64 length = run_length(at, end - at, false);
       std::memset(data_ + at, value, length);
       mark(at, length, true);

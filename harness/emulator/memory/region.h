@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -44,30 +46,42 @@ class Region {
 
   // Which bytes are surely defined, for one aligned access at a time. Ask inspect() about the rest.
   struct Bitmap {
-    u8* bits;
+    u64* words;
     u64 bias;  // makes an aligned address an aligned place among the bits
+    bool is_threaded;
 
-    template <unsigned Size>
-    bool test(u64 offset) const {
-      const u64 bit = offset + bias;
-      std::conditional_t<Size <= 8, u8, std::conditional_t<Size == 16, u16, u32>> word;
-      std::memcpy(&word, bits + bit / 8, sizeof word);
-      // Neighbours are usually defined too, which spares the shift.
-      return word == low_bits(8 * sizeof word) ||
-             (Size < 8 && (word >> bit % 8 & low_bits(Size)) == low_bits(Size));
+    u64 word(u64 index) const {
+      return std::atomic_ref(words[index]).load(std::memory_order_relaxed);
     }
-
-    template <unsigned Size>
-    void set(u64 offset) const {
-      const u64 bit = offset + bias;
-      if constexpr (Size < 8) {
-        bits[bit / 8] |= low_bits(Size) << bit % 8;
-      } else {
-        std::memset(bits + bit / 8, 0xff, Size / 8);
+    void add_to_word(u64 index, u64 bits) const {
+      if (!is_threaded) {
+        words[index] |= bits;
+      } else if (bits == ~u64{0}) {
+        std::atomic_ref(words[index]).store(bits, std::memory_order_relaxed);
+      } else if ((word(index) & bits) != bits) {
+        std::atomic_ref(words[index]).fetch_or(bits, std::memory_order_relaxed);
       }
     }
+    bool test(u64 offset, unsigned size) const {
+      const u64 bit = offset + bias, wanted = (u64{1} << size) - 1;
+      return (word(bit / 64) >> bit % 64 & wanted) == wanted;
+    }
+    void set(u64 offset, unsigned size) const {
+      const u64 bit = offset + bias;
+      add_to_word(bit / 64, ((u64{1} << size) - 1) << bit % 64);
+    }
   };
-  Bitmap bitmap() const { return {defined_.data(), bias_}; }
+  Bitmap bitmap() const { return {reinterpret_cast<u64*>(defined_.data()), bias_, is_threaded_}; }
+  // True only if every byte before `end` is defined. Over many calls it reads each bit once.
+  bool is_defined_below(u64 end) {
+    if (end > defined_prefix_ && !is_threaded_) extend_defined_prefix();
+    return end <= defined_prefix_;
+  }
+  // While this holds, several threads may define different bytes, and settle different chunks.
+  void share_among_threads(bool is_shared) {
+    extend_defined_prefix();
+    is_threaded_ = is_shared;
+  }
 
   // The length of the run of bytes from `offset` that are, or are not, surely defined.
   u64 run_length(u64 offset, u64 limit, bool defined) const;
@@ -95,6 +109,21 @@ class Region {
   // Of its bytes, and of which are defined.
   using Digest = std::array<u64, 4>;
   Digest digest();
+  // For a change through data().
+  void forget_digest() { digest_.reset(); }
+
+  // Fills are put off, and contents saved, by the chunk.
+  static constexpr u64 kChunkBytes = u64{64} << 10;
+  bool has_pending_fills() const { return !pending_fills_.empty(); }
+  struct Snapshot {
+    u64 offset = 0, size = 0;
+    s16 pending_fill = -1;
+    std::unique_ptr<u8[]> bytes;  // null if nothing had written any
+    std::vector<u64> defined;     // empty if all or none were
+  };
+  Snapshot save_chunk(u64 chunk) const;
+  // Undoes stores of defined values.
+  void restore(const Snapshot& snapshot);
 
  private:
   static constexpr u64 kDetailBytes = 256;
@@ -104,11 +133,17 @@ class Region {
   };
 
   void mark(u64 offset, u64 count, bool defined);
+  void extend_defined_prefix() {
+    defined_prefix_ += run_length(defined_prefix_, buffer.size - defined_prefix_, true);
+  }
   void drop_details(u64 offset, u64 count);
 
   LazyBytes own_, defined_;
   u8* data_;
   u64 bias_;
+  u64 defined_prefix_ = 0;
+  bool is_threaded_ = false;
+  std::optional<Digest> digest_;
   std::unordered_map<u64, Details> details_;
   // By chunk: a value that its unwritten bytes hold, or -1. A huge memset must not back its pages.
   std::vector<s16> pending_fills_;

@@ -154,7 +154,8 @@ void announce_access(RunningWarp& warp, Access access, AccessKind kind, const Ta
   if (kind != AccessKind::store && access.order != Order::weak && !access.reduction) {
     warp.polled(region.start + target.offsets[first_lane(target.lanes)]);
   }
-  if (grid.observers.empty()) return;
+  const BlockFilter* filter = warp.block().filter.get();
+  if (grid.observers.empty() || (filter != nullptr && !filter->lets_through(region, access))) return;
   grid.announce(
       &Observer::accessed,
       MemoryEvent{warp.event(target.lanes), &region.buffer, target.offsets.data(), access.size,

@@ -32,10 +32,9 @@ void reduce_predicates(std::span<const Barrier::Arrival> arrivals) {
   }
 }
 
-void complete_barrier(Block& block, u32 number, std::span<const Barrier::Arrival> arrivals,
+void announce_barrier(const Block& block, u32 number, std::span<const Barrier::Arrival> arrivals,
                       bool whole_block) {
-  Grid& grid = block.warps.front()->grid();
-  check_arrivals(block, arrivals, whole_block);
+  const Grid& grid = block.warps.front()->grid();
   std::vector<BarrierEvent::Arrival> announced;
   announced.reserve(arrivals.size());
   for (const auto& [warp, lanes, at, form] : arrivals) {
@@ -45,13 +44,38 @@ void complete_barrier(Block& block, u32 number, std::span<const Barrier::Arrival
   }
   grid.announce(&Observer::barrier_completed,
                 BarrierEvent{block.id, number, whole_block, announced, block.exited});
-  reduce_predicates(arrivals);
+}
+
+// To end counts as arriving at a barrier of the whole block.
+bool do_all_wait(const Block& block, std::span<const Barrier::Arrival> arrivals, bool whole_block) {
+  u64 threads = 0;
+  for (const Barrier::Arrival& arrival : arrivals) {
+    if (arrival.form.action == BarrierAction::arrive) return false;
+    if (!whole_block) threads += std::popcount(arrival.lanes);
+  }
+  return whole_block || threads == block.warps.front()->grid().launch.block.volume();
+}
+
+void complete_barrier(Block& block, u32 number, std::span<const Barrier::Arrival> arrivals,
+                      bool whole_block) {
+  Grid& grid = block.warps.front()->grid();
+  const bool is_usual =
+      whole_block && std::ranges::all_of(arrivals, [&](const Barrier::Arrival& arrival) {
+        return arrival.at == arrivals.front().at && arrival.form.action == BarrierAction::sync;
+      });
+  const auto has_departures = [](const auto& warp) { return !warp->departures.empty(); };
+  const bool any_departed = std::ranges::any_of(block.warps, has_departures);
+  if (!is_usual || any_departed) check_arrivals(block, arrivals, whole_block);
+  if (!grid.observers.empty()) announce_barrier(block, number, arrivals, whole_block);
+  if (block.filter && (is_usual || do_all_wait(block, arrivals, whole_block)))
+    block.filter->pass_barrier();
+  if (!is_usual) reduce_predicates(arrivals);
   for (const auto& [warp, lanes, at, form] : arrivals) {
     if (form.action == BarrierAction::arrive) continue;
     warp->held = false;
     warp->resume(lanes);
   }
-  if (whole_block) {
+  if (whole_block && any_departed) {
     for (const auto& warp : block.warps) warp->departures.clear();
   }
   ++grid.epoch;
@@ -59,6 +83,7 @@ void complete_barrier(Block& block, u32 number, std::span<const Barrier::Arrival
 
 void release_barrier(Block& block, u32 number) {
   Barrier& barrier = block.barriers[number];
+  if (barrier.threads == 0 && barrier.arrivals.size() < block.live_warps) return;
   const auto has_arrived = [&](const RunningWarp& warp) {
     const LaneMask arrived = barrier.arrived[warp.index()];
     return arrived != 0 && (warp.grid().lockstep || (warp.live & ~arrived) == 0);
@@ -73,12 +98,16 @@ void release_barrier(Block& block, u32 number) {
   }
   if (kLanes * warps < barrier.threads) return;
   // Warps of which some lanes are still on their way belong to the barrier's next use.
-  std::vector<Barrier::Arrival> leaving, staying;
-  for (const Barrier::Arrival& arrival : barrier.arrivals) {
-    (has_arrived(*arrival.warp) ? leaving : staying).push_back(arrival);
-  }
+  std::vector<Barrier::Arrival>& leaving = block.leaving;
+  leaving.clear();
+  leaving.swap(barrier.arrivals);
+  std::erase_if(leaving, [&](const Barrier::Arrival& arrival) {
+    const bool stays = !has_arrived(*arrival.warp);
+    if (stays) barrier.arrivals.push_back(arrival);
+    return stays;
+  });
   for (const Barrier::Arrival& arrival : leaving) barrier.arrived[arrival.warp->index()] = 0;
-  barrier.arrivals.assign(staying.begin(), staying.end());
+  if (barrier.arrivals.empty()) block.barriers_in_use &= ~(1U << number);
   if (!leaving.empty()) complete_barrier(block, number, leaving, barrier.threads == 0);
 }
 
@@ -102,6 +131,7 @@ void arrive_at_barrier(Warp& plain_warp, const Op& op) {
   form.aligned |= warp.grid().lockstep;
   Barrier& barrier = warp.block().barriers[number];
   barrier.threads = threads;
+  warp.block().barriers_in_use |= 1U << number;
   barrier.arrivals.push_back({&warp, warp.lanes, warp.at, form});
   barrier.arrived[warp.index()] |= warp.lanes;
   if (form.action == BarrierAction::arrive) {
@@ -115,9 +145,7 @@ void arrive_at_barrier(Warp& plain_warp, const Op& op) {
 }
 
 void release_barriers(Block& block) {
-  for (u32 number = 0; number < kBarriers; ++number) {
-    if (!block.barriers[number].arrivals.empty()) release_barrier(block, number);
-  }
+  for (const unsigned number : EachLane(block.barriers_in_use)) release_barrier(block, number);
 }
 
 }  // namespace assay::emulator

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "harness/emulator/filter/block_filter.h"
 #include "harness/emulator/run/running_warp.h"
 
 namespace assay::emulator {
@@ -35,6 +36,9 @@ struct Block {
   std::vector<std::unique_ptr<RunningWarp>> warps;
   std::vector<std::unique_ptr<Region>> shared;  // as Program::shared_arrays
   std::array<Barrier, kBarriers> barriers;
+  u32 barriers_in_use = 0;              // a bit for each that has arrivals
+  std::vector<Barrier::Arrival> leaving;  // kept for its storage
+  std::unique_ptr<BlockFilter> filter;  // in an attempt
   std::vector<LaneMask> exited;  // by warp
   std::list<std::any> states;    // of instruction families
   u32 live_warps = 0;

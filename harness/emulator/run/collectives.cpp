@@ -46,6 +46,9 @@ void execute_collective(RunningWarp& warp, std::span<const Participant> particip
 }
 
 void announce_collective(RunningWarp& warp, const Op& op, LaneMask lanes) {
+  if (warp.block().filter && op.collective == nullptr && lanes == warp.live &&
+      !warp.grid().lockstep)
+    warp.block().filter->sync_warp(warp.index());
   warp.grid().announce(&Observer::warp_synced,
                        WarpSyncEvent{warp.event(lanes), op.collective == nullptr});
 }

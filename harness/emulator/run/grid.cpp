@@ -1,5 +1,7 @@
 #include "harness/emulator/run/grid.h"
 
+#include <utility>
+
 #include "harness/base/error.h"
 #include "harness/emulator/checkers/barriers.h"
 #include "harness/emulator/checkers/hangs.h"
@@ -17,6 +19,11 @@ constexpr u64 kMostBlocks = u64{32} * kMultiprocessors;
 constexpr u64 kWaitingPerWarp = 512;
 constexpr u64 kWaitingForHost = 16 * kWaitingPerWarp;
 constexpr u64 kMostWaitingWhenSampling = 256 * kWaitingPerWarp;
+constexpr u64 kInstructionsBetweenNews = 1 << 14;
+// A block that runs by itself for longer than this, with no thread ending, may wait for another.
+constexpr u64 kMostInstructionsAlone = 1 << 28;
+
+std::atomic<u64> grids_made = 0;
 
 // 0, 1, the powers of two, those that hold a thread whose index is a power of two, and the last.
 u64 next_sampled_block(u64 index, u64 count, u64 threads) {
@@ -28,18 +35,22 @@ u64 next_sampled_block(u64 index, u64 count, u64 threads) {
 }  // namespace
 
 Grid::Grid(Machine& its_machine, const Program& its_program, const Launch& its_launch,
-           std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed)
+           std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed, Attempt* its_attempt)
     : machine(its_machine),
       program(its_program),
       launch(its_launch),
       observers(std::move(its_observers)),
+      attempt(its_attempt),
+      serial(++grids_made),
       lockstep(machine.options.capability.lockstep()),
       sampling(machine.settings.sample_blocks),
       calls(program),
       parameters({"the kernel's parameters", ptx::Space::param, 0, kParameterStart,
                   launch.parameters.size()},
                  kParameterStart),
+      clock(machine.clock),
       spare_warps_(spare_warps),
+      seed_(seed),
       random_(seed),
       shared_arrays_(program.shared_arrays) {
   parameters.write(0, launch.parameters);
@@ -51,6 +62,7 @@ Grid::Grid(Machine& its_machine, const Program& its_program, const Launch& its_l
 }
 
 bool Grid::is_repeat(Kind kind, InstructionId instruction, u64 subject) {
+  require_no_attempt();
   const auto [entry, is_new] =
       reported_.try_emplace({kind, instruction, subject}, findings_.size());
   if (!is_new) ++findings_[entry->second].count;
@@ -59,6 +71,7 @@ bool Grid::is_repeat(Kind kind, InstructionId instruction, u64 subject) {
 
 // It is logged at once, since the launch may never end. Its repeats follow when it does.
 void Grid::report(Finding finding) {
+  require_no_attempt();
   machine.log.add(finding);
   findings_.emplace_back(std::move(finding)).count = 0;
 }
@@ -67,6 +80,15 @@ void Grid::fail(Finding finding) {
   const std::string message = finding.message;
   report(std::move(finding));
   throw DeviceLost(message);
+}
+
+Origin Grid::origin_at(InstructionId instruction, std::string_view description,
+                       std::string_view advice) {
+  RecentOrigin& recent = recent_origins_[instruction % recent_origins_.size()];
+  if (recent.instruction != instruction || recent.description != description.data()) {
+    recent = {instruction, description.data(), machine.origins.of(instruction, description, advice)};
+  }
+  return recent.origin;
 }
 
 void Grid::release(Region& region) {
@@ -99,6 +121,8 @@ void Grid::run() {
 }
 
 void Grid::finish() {
+  machine.clock = clock;
+  machine.instructions += instructions();
   for (Finding& finding : findings_) {
     if (finding.count != 0) machine.log.add(std::move(finding));
   }
@@ -152,13 +176,47 @@ RunningWarp* Grid::choose_warp() {
   return nullptr;
 }
 
+void Grid::tell_progress() {
+  if (auto* progress = machine.options.progress) {
+    progress->fetch_add(untold_, std::memory_order_relaxed);
+  }
+  told_ += std::exchange(untold_, 0);
+}
+
+u64 Grid::run_alone(u64 index) {
+  random_ = Random(derive_seed(seed_, index));
+  const u64 began = clock = machine.clock, budget = machine.settings.hang_budget;
+  const u64 most = budget == 0 ? kMostInstructionsAlone : std::min(budget, kMostInstructionsAlone);
+  next_block_ = index;
+  start_block();
+  Block& block = *blocks_.front();
+  while (block.live_warps != 0) {
+    // A round gives each warp a turn, in a random order.
+    u64 ran = 0;
+    for (std::size_t left = warps_.size(); left != 0; --left) {
+      const u64 random = random_.next();
+      std::swap(warps_[left - 1], warps_[(random >> 32) * left >> 32]);
+      ran += warps_[left - 1]->run(u64{16} << ((random & 0xffff) * 12 >> 16));
+    }
+    clock += ran;
+    if (ran == 0 || (since_exit_ += ran) > most) throw Rerun::interleaved;
+    if ((untold_ += ran) < kInstructionsBetweenNews) continue;
+    tell_progress();
+    if (attempt->is_given_up) throw Rerun::unfiltered;
+    if (after_turns) after_turns(told_);
+  }
+  end_block(block);
+  return clock - began;
+}
+
 void Grid::take_turn(RunningWarp& warp) {
   // Short turns shuffle the order of nearby accesses, and long ones let a warp run far ahead.
   const u64 ran = warp.run(u64{16} << random_.below(12));
-  machine.clock += ran;
+  clock += ran;
   since_exit_ += ran;
-  if (auto* progress = machine.options.progress) {
-    progress->fetch_add(ran, std::memory_order_relaxed);
+  if ((untold_ += ran) >= kInstructionsBetweenNews) {
+    tell_progress();
+    if (attempt != nullptr && attempt->is_given_up) throw Rerun::unfiltered;
   }
   Block& block = warp.block();
   if (block.live_warps == 0 || block.abandoned) return end_block(block);
@@ -181,10 +239,15 @@ bool Grid::start_block() {
       fresh.shared.push_back(
           std::make_unique<Region>(array, kSharedWindow + shared_address(array)));
     }
+    if (attempt != nullptr) fresh.filter = std::make_unique<BlockFilter>(*attempt, shared_arrays_);
   }
   Block& block = *blocks_.emplace_back(std::move(spare_blocks_.back()));
   spare_blocks_.pop_back();
   block.id.index = next_block_;
+  // The slot decides %smid.
+  if (attempt != nullptr && attempt->atomics != nullptr)
+    block.id.slot = next_block_ % kMultiprocessors;
+  if (block.filter) block.filter->begin_block();
   next_block_ =
       sampling ? next_sampled_block(next_block_, launch.grid.volume(), threads) : next_block_ + 1;
   block.exited.assign(warp_count, 0);
@@ -211,11 +274,12 @@ void Grid::end_block(Block& block) {
   announce(&Observer::block_ended, block.id);
   if (sampling && !block.abandoned && !block.lost_a_store) finished_blocks.insert(block.id.index);
   std::erase_if(warps_, [&](const RunningWarp* warp) { return &warp->block() == &block; });
-  std::ranges::move(block.warps, std::back_inserter(spare_warps_));
+  // Backwards, so that each serves the same warp of the next block.
+  std::move(block.warps.rbegin(), block.warps.rend(), std::back_inserter(spare_warps_));
   block.warps.clear();
   block.states.clear();
-  for (Barrier& barrier : block.barriers) {
-    if (!barrier.arrivals.empty()) barrier = {};
+  for (const unsigned number : EachLane(std::exchange(block.barriers_in_use, 0))) {
+    block.barriers[number] = {};
   }
   const auto found = std::ranges::find(blocks_, &block, &std::unique_ptr<Block>::get);
   spare_blocks_.push_back(std::move(*found));

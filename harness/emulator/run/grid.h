@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -19,9 +20,22 @@ using SpareWarps = std::vector<std::unique_ptr<RunningWarp>>;
 class Grid {
  public:
   Grid(Machine& its_machine, const Program& its_program, const Launch& its_launch,
-       std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed);
-  // Throws DeviceLost or CannotRun.
+       std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed, Attempt* its_attempt = nullptr);
+  Grid(const Grid&) = delete;
+  Grid& operator=(const Grid&) = delete;
+  ~Grid() { tell_progress(); }
+  // Throws DeviceLost or CannotRun, or in an attempt Rerun.
   void run();
+  // In an attempt: runs one block, whose course owes nothing to those before it. Returns the time
+  // that it took.
+  u64 run_alone(u64 index);
+  // Comes before anything that cannot be rolled back.
+  void require_no_attempt() const {
+    if (attempt != nullptr) throw Rerun::unfiltered;
+  }
+  // Origins::of() for a literal description, which seldom needs that table's lock.
+  Origin origin_at(InstructionId instruction, std::string_view description,
+                   std::string_view advice);
 
   template <class... Parameters, class... Arguments>
   void announce(void (Observer::*hook)(Parameters...), const Arguments&... arguments) const {
@@ -52,12 +66,15 @@ class Grid {
     waiting = 0;
   }
   const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
+  u64 instructions() const { return told_ + untold_; }
   u64 unstarted_blocks() const { return launch.grid.volume() - next_block_; }
 
   Machine& machine;
   const Program& program;
   const Launch& launch;
   const std::vector<Observer*> observers;
+  Attempt* const attempt;  // null unless the launch runs behind the conflict filter
+  const u64 serial;        // no other Grid has the same
   const bool lockstep;
   const bool sampling;
   Observer::Wants wants;
@@ -67,6 +84,9 @@ class Grid {
   u64 epoch = 0;          // goes up with anything that could end another thread's wait
   u64 waiting = 0;        // goes up while threads poll
   HostSignalRecorder* host_signals = nullptr;  // if the host and the kernel can signal each other
+  // run_alone() tells this, now and then, how many warp instructions it has run in all.
+  std::function<void(u64)> after_turns;
+  u64 clock;
   u64 faulty_accesses = 0;
   u64 started_blocks = 0;
   std::set<u64> finished_blocks;  // if sampling: those that did all that they would really do
@@ -80,9 +100,18 @@ class Grid {
   RunningWarp* choose_warp();
   bool wait_for_host(bool is_stuck);
   void take_turn(RunningWarp& warp);
+  void tell_progress();
 
   SpareWarps& spare_warps_;
+  const u64 seed_;
   Random random_;
+  struct RecentOrigin {
+    InstructionId instruction = 0;
+    const char* description = nullptr;
+    Origin origin = 0;
+  };
+  std::array<RecentOrigin, 128> recent_origins_;
+  u64 told_ = 0, untold_ = 0;  // warp instructions
   std::array<Region*, 64> recent_regions_{};  // by op, modulo the size
   std::vector<Buffer> shared_arrays_;
   std::vector<std::unique_ptr<Block>> blocks_, spare_blocks_;

@@ -1,6 +1,7 @@
 #include "harness/emulator/run/repeated_launches.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace assay::emulator {
 namespace {
@@ -32,7 +33,13 @@ void RepeatedLaunches::forget() {
   bytes_kept_ = 0;
 }
 
-std::optional<RepeatedLaunches::Digests> RepeatedLaunches::digests() const {
+void RepeatedLaunches::forget_digests() {
+  if (!std::exchange(has_digests_, false)) return;
+  for (const auto& [start, region] : machine_.memory.live()) region->forget_digest();
+}
+
+std::optional<RepeatedLaunches::Digests> RepeatedLaunches::digests() {
+  has_digests_ = true;
   Digests all;
   for (const auto& [start, region] : machine_.memory.live()) {
     if (region->has_undefined_stores()) return std::nullopt;
@@ -65,6 +72,7 @@ Footprint RepeatedLaunches::repeat(History& history) {
     machine_.memory.find(kept.start)->copy_from(kept, 0, 0, kept.buffer.size);
   }
   machine_.clock += history.instructions;
+  machine_.instructions += history.instructions;
   if (auto* progress = machine_.options.progress) *progress += history.instructions;
   return history.footprint;
 }

@@ -18,6 +18,8 @@ class RepeatedLaunches {
   Footprint launch(const Launch& launch, const std::function<Footprint()>& run);
   // For when anything but memory has changed what a launch would do.
   void forget();
+  // For a launch that may write anywhere.
+  void forget_digests();
 
  private:
   using Digests = std::map<Address, Region::Digest>;  // of every live region
@@ -30,7 +32,7 @@ class RepeatedLaunches {
     Footprint footprint;
   };
 
-  std::optional<Digests> digests() const;
+  std::optional<Digests> digests();
   u64 side_effects() const;
   void settle(History& history, const Footprint& footprint);
   Footprint repeat(History& history);
@@ -38,6 +40,7 @@ class RepeatedLaunches {
   Machine& machine_;
   std::map<Bytes, History> histories_;
   u64 bytes_kept_ = 0;
+  bool has_digests_ = false;
 };
 
 }  // namespace assay::emulator

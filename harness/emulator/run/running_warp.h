@@ -107,7 +107,8 @@ class RunningWarp : public Warp {
   friend class Warp;
 
   // start.cpp
-  void set_special_registers();
+  void set_parameters();
+  void set_special_registers(bool only_of_block);
   // execute.cpp
   bool choose_split();
   void merge_splits();
@@ -134,6 +135,7 @@ class RunningWarp : public Warp {
   BlockId block_id_;
   u32 index_ = 0;
   std::optional<KernelId> prepared_for_;  // whose constants the registers hold
+  u64 grid_serial_ = 0;  // whose parameters they hold
   std::size_t current_ = 0;
   LaneMask path_ = 0;  // the lanes that observers were last told are running
   bool turn_over_ = false, interrupted_ = false;

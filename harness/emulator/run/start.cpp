@@ -1,9 +1,13 @@
+#include <cstring>
+#include <utility>
+
 #include "harness/emulator/run/grid.h"
 
 namespace assay::emulator {
 namespace {
 
 u32 coordinate(Dim3 shape, u64 index, unsigned axis) {
+  if (index < shape.x) return axis == 0 ? static_cast<u32>(index) : 0;
   return static_cast<u32>(axis == 0   ? index % shape.x
                           : axis == 1 ? index / shape.x % shape.y
                                       : index / shape.x / shape.y);
@@ -73,6 +77,8 @@ Row special_row(const RunningWarp& warp, Special which) {
 }  // namespace
 
 void RunningWarp::start(Grid& grid, Block& block, u32 index, LaneMask threads) {
+  const bool is_same_grid = std::exchange(grid_serial_, grid.serial) == grid.serial;
+  const bool is_same_warp = is_same_grid && index_ == index;
   grid_ = &grid;
   block_ = &block;
   machine_ = &grid.machine;
@@ -92,15 +98,27 @@ void RunningWarp::start(Grid& grid, Block& block, u32 index, LaneMask threads) {
     std::fill_n(registers.tainted(), program_->rows, 0);
     for (const auto& [reg, value] : program_->constants) registers.fill(reg, kAllLanes, value);
   }
-  set_special_registers();
+  if (!is_same_grid) set_parameters();
+  set_special_registers(is_same_warp);
   local.open_frame(0, program_->routines.front().frame_words(), kAllLanes);
   if (program_->routines.size() == 1) return;
   for (std::vector<Value>& saved : saved_registers_) saved.clear();
 }
 
-void RunningWarp::set_special_registers() {
+void RunningWarp::set_parameters() {
+  for (const auto& [reg, offset, bytes, is_signed] : program_->parameters) {
+    u64 value = 0;
+    std::memcpy(&value, &grid_->launch.parameters[offset], bytes);
+    const bool is_negative = is_signed && value >> (8 * bytes - 1) != 0;
+    registers.fill(reg, kAllLanes, is_negative ? value | ~low_bits(8 * bytes) : value);
+  }
+}
+
+void RunningWarp::set_special_registers(bool only_of_block) {
   for (const auto& [reg, which] : program_->specials) {
-    registers.rows()[reg.row] = special_row(*this, which);
+    const bool is_of_block =
+        (which >= Special::block && which < Special::grid_size) || which == Special::multiprocessor;
+    if (is_of_block || !only_of_block) registers.rows()[reg.row] = special_row(*this, which);
   }
 }
 

@@ -12,7 +12,7 @@ void RunningWarp::abandon_block() { block_->abandoned = turn_over_ = interrupted
 
 Origin Warp::new_origin(std::string_view description, std::string_view advice) {
   const RunningWarp& self = running(*this);
-  return self.machine().origins.of(self.instruction_at(self.at), description, advice);
+  return self.grid().origin_at(self.instruction_at(self.at), description, advice);
 }
 
 std::list<std::any>& Warp::block_states() { return running(*this).block().states; }
@@ -52,6 +52,7 @@ void Warp::polled(Address address) {
 void Warp::changed_state() { ++running(*this).grid().epoch; }
 
 void Warp::print(std::string_view text) {
+  running(*this).grid().require_no_attempt();
   changed_state();
   const auto& print = running(*this).machine().options.print;
   if (print) print(text);

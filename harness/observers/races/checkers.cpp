@@ -15,6 +15,8 @@ class MemoryObserver final : public emulator::Observer {
   explicit MemoryObserver(const ShadowThresholds& thresholds)
       : thresholds_(thresholds), global_(thresholds) {}
 
+  Wants wants() const override { return {.every_event = false}; }
+
   void attach(const emulator::Sites& sites, Capability /*capability*/, FindingLog& log) override {
     conflicts_.attach(sites, log);
   }

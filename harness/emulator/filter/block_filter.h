@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <vector>
+
+#include "harness/emulator/access.h"
+#include "harness/emulator/checkers/footprint.h"
+#include "harness/emulator/filter/deferred_atomics.h"
+#include "harness/emulator/filter/global_filter.h"
+#include "harness/emulator/filter/rerun.h"
+#include "harness/emulator/filter/shared_filter.h"
+
+namespace assay::emulator {
+
+// One host thread's part in an attempt at a launch behind the conflict filter.
+struct Attempt {
+  GlobalClaims& claims;
+  const std::atomic<bool>& is_given_up;
+  FootprintRecorder* footprint = nullptr;
+  // Set if each block runs by itself. Otherwise blocks interleave as they would with no filter, and
+  // the observers hear the atomic and volatile accesses to global memory.
+  DeferredAtomics* atomics = nullptr;
+  DeferredAtomics::Batch batch = {};
+};
+
+// The conflict filter for one running block.
+class BlockFilter {
+ public:
+  BlockFilter(Attempt& attempt, std::span<const Buffer> shared_arrays);
+
+  void begin_block();
+  // One that every live thread has waited at.
+  void pass_barrier();
+  void sync_warp(u32 warp) { time_.sync_warp(warp); }
+
+  // Whether the observers must hear an access.
+  bool lets_through(const Region& region, Access access) const {
+    return access.order != Order::weak && region.buffer.space == ptx::Space::global &&
+           attempt_.atomics == nullptr;
+  }
+
+  // Comes before the access. Throws Rerun.
+  void admit(WarpAccess& access, Access form, u32 warp) {
+    if (access.region->buffer.space != ptx::Space::shared) return admit_global(access, form, warp);
+    shared_[access.region->buffer.id].admit(access, time_.horizon(warp));
+  }
+  // For a global atomic that DeferredAtomics will make.
+  void admit_deferred(const WarpAccess& access, Access form);
+
+ private:
+  void admit_global(WarpAccess& access, Access form, u32 warp);
+
+  Attempt& attempt_;
+  BlockTime time_;
+  std::vector<SharedFilter> shared_;
+  GlobalFilter global_;
+};
+
+}  // namespace assay::emulator

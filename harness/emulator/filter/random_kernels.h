@@ -1,0 +1,120 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <array>
+#include <string>
+
+#include "harness/base/random.h"
+#include "harness/emulator/testing.h"
+
+// Small random kernels for tests, about half of which have a race.
+namespace assay::emulator {
+
+class RandomKernel {
+ public:
+  explicit RandomKernel(std::uint64_t seed) : random_(seed) {
+    shape.grid.x = 1 + random_.below(6);
+    shape.block.x = pick<std::uint32_t>({32, 48, 64, 128});
+    shape.wants_footprint = random_.below(2) == 0;
+    capability = pick({90, 90, 90, 52});
+    // Some run long enough for other host threads to start.
+    const std::uint64_t laps = random_.below(8) == 0 ? 4000 : 1;
+    body_ = fmt::format(R"(
+      mov.u32 %r1, %i; mov.u32 %r9, %nctaid.x; mul.lo.u32 %r9, %r9, %size; mov.u32 %r2, 0;
+      LAP: add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, {}; @%p1 bra LAP;
+      mov.u64 %rd1, tile; mad.wide.u32 %rd2, %t, 16, %rd1;
+      st.shared.v4.u32 [%rd2], {{%i, %t, %i, %t}}; bar.sync 0;
+    )",
+                        laps);
+    const Access usual = random_access();
+    for (std::uint64_t left = 2 + random_.below(4); left != 0; --left) {
+      add_access(usual);
+      body_ += pick<const char*>({"", "", "bar.sync 0;", "bar.sync 0;", "bar.warp.sync -1;",
+                                  "bar.sync 1, 32;", "membar.gl;"});
+    }
+    body_ += "mad.wide.u32 %rd2, %i, 4, %c; st.global.u32 [%rd2], %r1;";
+  }
+
+  std::string ptx() const { return kernel_with(body_, ".shared .align 16 .b8 tile[2048];"); }
+
+  // Returns the words of its three buffers, or nothing if a finding ended the launch.
+  std::vector<std::uint32_t> run(TestDevice& device) const {
+    std::vector<std::uint32_t> words(4 * shape.grid.x * shape.block.x);
+    for (std::size_t i = 0; i < words.size(); ++i) words[i] = mix_bits(i);
+    const std::vector<std::uint64_t> buffers = {device.upload(words, "a"), device.upload(words, "b"),
+                                                device.allocate(4 * words.size(), "c")};
+    std::vector<std::uint32_t> all;
+    if (!device.launch(shape, buffers)) return all;
+    for (const Address buffer : buffers) {
+      words = device.read<std::uint32_t>(buffer, words.size());
+      all.insert(all.end(), words.begin(), words.end());
+    }
+    return all;
+  }
+
+  TestDevice::Shape shape;
+  int capability = 90;
+
+ private:
+  struct Access {
+    const char* base;
+    unsigned stride;
+    const char* index;  // changes %r3, a thread's number among %r4
+  };
+
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[random_.below(choices.size())];
+  }
+
+  Access random_access() {
+    return {pick<const char*>({"%rd1", "%rd1", "%a", "%a", "%b"}), pick({1U, 2U, 4U, 4U, 8U, 16U}),
+            pick<const char*>({"", "", "", "xor.b32 %r3, %r3, 1;", "xor.b32 %r3, %r3, 32;",
+                               "add.u32 %r3, %r3, 1;", "add.u32 %r3, %r3, %size;",
+                               "shr.u32 %r3, %r3, 1;", "and.b32 %r3, %r3, 31;", "mov.u32 %r3, 5;",
+                               "mul.lo.u32 %r3, %r3, 5;"})};
+  }
+
+  std::string instruction(bool is_shared, unsigned size) {
+    const char* space = is_shared ? "shared" : "global";
+    const std::uint64_t choice = random_.below(12);
+    if (choice < 2 && (size == 4 || size == 8)) {
+      return fmt::format("red{}.{}.add.u{} [%rd2], {};", pick<const char*>({"", "", "", ".cta"}),
+                         space, 8 * size, size == 4 ? "%t" : "%rd3");
+    }
+    const char* order = random_.below(10) != 0 ? "" : ".volatile";
+    const std::string type = size == 16 ? "v4.u32" : fmt::format("u{}", 8 * size);
+    const char* value = size == 16 ? "{%r5, %r6, %r7, %r8}" : size == 8 ? "%rd3" : "%r5";
+    if (choice < 6) return fmt::format("st{}.{}.{} [%rd2], {};", order, space, type, value);
+    if (choice == 6 && !is_shared) return fmt::format("ld.global.nc.{} {}, [%rd2];", type, value);
+    return fmt::format("ld{}.{}.{} {}, [%rd2];", order, space, type, value);
+  }
+
+  void add_access(const Access& usual) {
+    Access access = random_access();
+    if (random_.below(4) != 0) access.base = usual.base;
+    if (random_.below(4) != 0) access.stride = usual.stride;
+    const bool is_shared = access.base == std::string_view("%rd1");
+    const unsigned size = std::max(1U, access.stride >> pick({0, 0, 0, 1}));
+    body_ += fmt::format(
+        R"(
+      mov.u32 %r3, {}; mov.u32 %r4, {}; {} rem.u32 %r3, %r3, %r4; mad.wide.u32 %rd2, %r3, {}, {};
+      mov.u32 %r5, %r1; not.b32 %r6, %r1; mov.u32 %r7, %t; mov.u32 %r8, 1; mov.b64 %rd3, {{%r5, %r6}};
+      {} @%p1 {}
+      mov.b64 {{%r3, %r4}}, %rd3; xor.b32 %r3, %r3, %r8; add.u32 %r3, %r3, %r4;
+      mad.lo.u32 %r1, %r1, 3, %r3; add.u32 %r1, %r1, %r5;
+    )",
+        is_shared ? "%t" : "%i", is_shared ? "%size" : "%r9", access.index, access.stride,
+        access.base,
+        pick<const char*>({"setp.ge.u32 %p1, %t, 0;", "setp.ge.u32 %p1, %t, 0;",
+                           "setp.lt.u32 %p1, %t, 32;", "setp.lt.u32 %p1, %t, 7;",
+                           "setp.eq.u32 %p1, %t, 5;", "setp.lt.u32 %p1, %i, %size;"}),
+        instruction(is_shared, size));
+  }
+
+  Random random_;
+  std::string body_;
+};
+
+}  // namespace assay::emulator

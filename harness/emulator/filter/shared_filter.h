@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/emulator/filter/stamps.h"
+#include "harness/emulator/filter/warp_access.h"
+
+namespace assay::emulator {
+
+// The conflict filter for one shared array of one block.
+class SharedFilter {
+ public:
+  explicit SharedFilter(u64 bytes) : bytes_(bytes) {}
+
+  // Throws Rerun.
+  void admit(const WarpAccess& access, const Horizon& horizon) {
+    // Between two barriers most arrays are only read, or only counted in.
+    const unsigned kind = bit_of(access.kind);
+    if ((kinds_ | kind) != kind || access.kind == WarpAccess::Kind::write ||
+        noted_count_ == noted_.size() ||
+        (access.kind == WarpAccess::Kind::atomic && access.size != atomic_size_)) {
+      return check(access, horizon);
+    }
+    kinds_ = kind;
+    Noted& noted = noted_[noted_count_++];
+    noted.offsets = access.offsets;
+    noted.rest = {horizon, access.lanes, access.size, access.contiguous};
+  }
+
+  void pass_barrier() { kinds_ = noted_count_ = 0; }
+  void clear_stamps();
+
+ private:
+  struct Noted {
+    struct Rest {
+      Horizon horizon;
+      LaneMask lanes;
+      u32 size;
+      bool contiguous;
+    };
+    PerLane<u32> offsets;
+    Rest rest;
+  };
+
+  static constexpr unsigned bit_of(WarpAccess::Kind kind) {
+    return 1U << static_cast<unsigned>(kind);
+  }
+
+  void check(const WarpAccess& access, const Horizon& horizon);
+  void stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets, const Noted::Rest& rest);
+  void narrow_cells(unsigned shift);
+
+  u64 bytes_;
+  unsigned kinds_ = 0;  // since the barrier
+  u32 atomic_size_ = 0;
+  // Accesses of one kind, which get their stamps only if another kind follows.
+  std::vector<Noted> noted_;
+  std::size_t noted_count_ = 0;
+  unsigned shift_ = 6;                       // a cell is as wide as the narrowest access
+  std::array<std::vector<Stamp>, 3> cells_;  // by kind
+};
+
+}  // namespace assay::emulator
