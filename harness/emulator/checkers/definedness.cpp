@@ -43,8 +43,14 @@ u64 extend_undefined(const Op& op, u64 undefined) {
 
 void undefine(Warp& warp, Reg reg, Origin origin) {
   const u64 poison = running(warp).machine().settings.poison * u64{0x0101010101010101};
-  const Value value{poison & low_bits(reg.bits), low_bits(reg.bits), origin};
-  for (const unsigned lane : EachLane(warp.lanes)) warp.set(reg, lane, value);
+  RowFile& registers = warp.registers;
+  registers.fill(reg, warp.lanes, poison & low_bits(reg.bits));
+  registers.tainted()[reg.row] |= warp.lanes;
+  Row bits;
+  bits.fill(static_cast<u32>(low_bits(reg.bits)));
+  copy_lanes(registers.undefined()[reg.row], bits, warp.lanes);
+  if (reg.wide()) copy_lanes(registers.undefined()[reg.row + 1], bits, warp.lanes);
+  for (const unsigned lane : EachLane(warp.lanes)) registers.origins(reg.row)[lane] = origin;
 }
 
 }  // namespace

@@ -26,6 +26,22 @@ void mark_ways_out(std::span<Op> ops, u32 kernel_end) {
   }
 }
 
+// Lanes that go on to end are left to part from the rest, which the barrier checker must see.
+void mark_short_branches(std::span<Op> ops) {
+  constexpr u32 kLongest = 24;
+  for (Op& op : ops) {
+    if (op.flow != Op::Flow::jump || !op.guard || ops[op.target].only_exits ||
+        op.target - op.otherwise - 1 >= kLongest)
+      continue;
+    const Op& last = ops[op.target - 1];
+    op.skips_straight_code =
+        last.flow == Op::Flow::jump && !last.guard && last.target == op.target &&
+        std::all_of(&ops[op.otherwise], &ops[op.target - 1], [](const Op& skipped) {
+          return !skipped.guard && (skipped.kernel != nullptr || skipped.is_weak_transfer);
+        });
+  }
+}
+
 bool has_recursion(const std::vector<Routine>& routines) {
   enum class Visit : u8 { none, open, done };
   std::vector<Visit> visits(routines.size());
@@ -177,6 +193,7 @@ Program ProgramBuilder::finish() {
   }
   mark_ways_out(program.ops, program.routines.size() > 1 ? program.routines[1].entry
                                                          : static_cast<u32>(program.ops.size()));
+  mark_short_branches(program.ops);
   program.steps.reserve(program.ops.size());
   for (const Op& op : program.ops) program.steps.push_back(step_of(op));
   return std::move(program);

@@ -2,49 +2,12 @@
 
 #include <cstring>
 
+#include "harness/emulator/filter/row_kernels.h"
 #include "harness/emulator/run/grid.h"
 
 namespace assay::emulator {
 namespace filtered {
 namespace {
-
-struct Spread {
-  u32 greatest;
-  u32 flaws;
-  static constexpr u32 kOutside = 1, kIrregular = 2;
-};
-
-// Adds `shift` to each lane's address, in 64 bits if there is a `high` row.
-[[gnu::always_inline]] inline Spread find_offsets(const Row* __restrict low,
-                                                  const Row* __restrict high, u64 shift,
-                                                  LaneMask lanes, u32 size, Row* __restrict out) {
-  const auto shift_low = static_cast<u32>(shift), shift_high = static_cast<u32>(shift >> 32);
-  const u32 first = (*low)[first_lane(lanes)] + shift_low;
-  u32 greatest = 0, any = 0, irregular = 0, outside = 0;
-  if (lanes == kAllLanes) {
-    for (u32 lane = 0; lane < kLanes; ++lane) (*out)[lane] = (*low)[lane] + shift_low;
-  } else {
-    for (u32 lane = 0; lane < kLanes; ++lane) {
-      const u32 offset = (*low)[lane] + shift_low;
-      (*out)[lane] = (lanes & kLaneBits[lane]) != 0 ? offset : first;
-    }
-  }
-  for (u32 lane = 0, expected = first; lane < kLanes; ++lane, expected += size) {
-    greatest = std::max(greatest, (*out)[lane]);
-    any |= (*out)[lane];
-    irregular |= (*out)[lane] ^ expected;
-  }
-  if (high != nullptr) {
-    for (u32 lane = 0; lane < kLanes; ++lane) {
-      const u32 top = (*high)[lane] + shift_high + u32{(*out)[lane] < shift_low};
-      outside |= (lanes & kLaneBits[lane]) != 0 ? top : 0;
-    }
-  }
-  return {greatest, ((outside | (any & (size - 1))) != 0 ? Spread::kOutside : 0) |
-                        (irregular != 0 || lanes != kAllLanes ? Spread::kIrregular : 0)};
-}
-
-const auto kFindOffsets = Clones<find_offsets>::up_to_avx2();
 
 [[gnu::always_inline]] inline bool locate(RunningWarp& warp, const Op& op, Access form,
                                           WarpAccess& access) {
@@ -55,9 +18,8 @@ const auto kFindOffsets = Clones<find_offsets>::up_to_avx2();
   const bool is_short = form.space == ptx::Space::shared;
   if (!is_short && (!reg.wide() || form.space == ptx::Space::param)) return false;
   const unsigned lane = first_lane(lanes);
-  const Address address =
-      is_short ? kSharedWindow + static_cast<u32>(rows[0][lane] + op.immediate)
-               : (rows[0][lane] | u64{rows[1][lane]} << 32) + op.immediate;
+  const Address address = is_short ? kSharedWindow + static_cast<u32>(rows[0][lane] + op.immediate)
+                                   : (rows[0][lane] | u64{rows[1][lane]} << 32) + op.immediate;
   Region* region = nullptr;
   if (in_window(address, kSharedWindow)) {
     const u32 index = segment_of(static_cast<u32>(address));
@@ -71,9 +33,9 @@ const auto kFindOffsets = Clones<find_offsets>::up_to_avx2();
                                    : form.space != home && form.space != ptx::Space::generic)
     return false;
   access.base = (address - region->start) & (0 - WarpAccess::kWindow);
-  const Spread spread = kFindOffsets(rows, is_short ? nullptr : rows + 1,
-                                     op.immediate - region->start - access.base, lanes, form.size,
-                                     &access.offsets);
+  const Spread spread = kRowKernels.find_offsets(rows, is_short ? nullptr : rows + 1,
+                                                 op.immediate - region->start - access.base, lanes,
+                                                 form.size, &access.offsets);
   access.region = region;
   access.end = access.base + spread.greatest + form.size;
   access.lanes = lanes;
@@ -96,27 +58,8 @@ const auto kFindOffsets = Clones<find_offsets>::up_to_avx2();
   return all;
 }
 
-template <class Element>
-[[gnu::always_inline]] inline void gather_row(const u8* __restrict data,
-                                              const Row* __restrict offsets, Row* __restrict out) {
-#pragma GCC unroll 32
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    Element element;
-    std::memcpy(&element, data + (*offsets)[lane], sizeof element);
-    (*out)[lane] = static_cast<u32>(s64{element});
-  }
-}
-
-[[gnu::always_inline]] inline void copy_row(const void* __restrict from, void* __restrict to) {
-  const auto* bytes = static_cast<const u8*>(from);
-  for (unsigned i = 0; i < sizeof(Row); ++i) static_cast<u8*>(to)[i] = bytes[i];
-}
-
-const auto kCopyRow = Clones<copy_row>::up_to_avx2();
-const auto kGatherWords = Clones<gather_row<u32>>::up_to_avx2();
-
 auto gather_for(unsigned bytes, bool is_signed) {
-  if (bytes >= 4) return kGatherWords;
+  if (bytes >= 4) return kRowKernels.gather_words;
   if (bytes == 1) return is_signed ? &gather_row<s8> : &gather_row<u8>;
   return is_signed ? &gather_row<s16> : &gather_row<u16>;
 }
@@ -144,16 +87,19 @@ bool load_at_once(RunningWarp& warp, const Op& op) {
     warp.polled(access.region->start + access.base + access.offsets[first_lane(access.lanes)]);
   const u8* data = access.region->data() + access.base;
   const unsigned bytes = op.result_bits / 8;
-  const auto gather = gather_for(bytes, op.signed_result);
   const bool is_masked = warp.lanes != warp.live;
+  if (const Reg out = op.out[0]; access.size == 4 && bytes == 4 && !is_masked && !out.wide()) {
+    Row* row = warp.registers.rows() + out.row;
+    access.contiguous ? kRowKernels.copy(data + access.offsets[0], row)
+                      : kRowKernels.gather_words(data, &access.offsets, row);
+    warp.registers.tainted()[out.row] = 0;
+    return true;
+  }
+  const auto gather = gather_for(bytes, op.signed_result);
   for (const Reg out : op.out) {
     std::array<Row, 2> loaded;
     Row* rows = is_masked ? loaded.data() : warp.registers.rows() + out.row;
-    if (access.contiguous && access.size == 4 && bytes == 4) {
-      kCopyRow(data + access.offsets[0], rows);
-    } else {
-      gather(data, &access.offsets, rows);
-    }
+    gather(data, &access.offsets, rows);
     if (bytes == 8) {
       gather(data + 4, &access.offsets, rows + 1);
     } else if (out.wide()) {
@@ -189,10 +135,11 @@ bool store_at_once(RunningWarp& warp, const Op& op) {
   for (const Reg in : values) {
     const Row* rows = warp.registers.rows() + in.row;
     if (access.contiguous && access.size == 4 && bytes == 4) {
-      kCopyRow(rows, data + access.offsets[0]);
+      kRowKernels.copy(rows, data + access.offsets[0]);
     } else {
-      (bytes >= 4 ? scatter_row<u32> : bytes == 2 ? scatter_row<u16> : scatter_row<u8>)(
-          data, access, rows[0]);
+      (bytes >= 4   ? scatter_row<u32>
+       : bytes == 2 ? scatter_row<u16>
+                    : scatter_row<u8>)(data, access, rows[0]);
     }
     if (bytes == 8) scatter_row<u32>(data + 4, access, rows[1]);
     data += bytes;

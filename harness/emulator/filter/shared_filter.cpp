@@ -59,12 +59,21 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
   const bool is_row = rest.contiguous && width == 1;
   const auto each_cell = [&, lanes = rest.lanes](Stamp* cells, auto visit) {
     for (unsigned part = 0; part < width; ++part, ++cells) {
-      for (const unsigned lane : EachLane(lanes)) visit(cells[offsets[lane] >> shift], lane);
+      if (lanes != kAllLanes) {
+        for (const unsigned lane : EachLane(lanes)) visit(cells[offsets[lane] >> shift], lane);
+        continue;
+      }
+#pragma GCC unroll 4
+      for (unsigned lane = 0; lane < kLanes; ++lane) visit(cells[offsets[lane] >> shift], lane);
     }
   };
   bool is_ordered = true;
+  // One branch for both, since either may be as likely as not.
+  const auto is_old_or_own = [&](Stamp cell, unsigned lane) {
+    return ((cell ^ (horizon.lane_zero + lane)) & (u32{cell < horizon.barrier} - 1)) == 0;
+  };
   const auto follow = [&](Stamp cell, unsigned lane) {
-    if (cell >= horizon.barrier && cell != horizon.lane_zero + lane)
+    if (!is_old_or_own(cell, lane)) [[unlikely]]
       is_ordered &= horizon.follows(cell, lane) != 0;
   };
   for (const unsigned other : EachLane(kinds_ & ~bit_of(kind))) {
@@ -87,7 +96,7 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
     kJoinRow(own + (offsets[0] >> shift), &horizon);
   } else {
     each_cell(own, [&](Stamp& cell, unsigned lane) {
-      cell = cell < horizon.barrier ? horizon.lane_zero + lane : horizon.joined(cell, lane);
+      cell = is_old_or_own(cell, lane) ? horizon.lane_zero + lane : horizon.joined(cell, lane);
     });
   }
   if (!is_ordered) throw Rerun::unfiltered;
@@ -98,11 +107,11 @@ void SharedFilter::check(const WarpAccess& access, const Horizon& horizon) {
     if ((kinds_ & bit_of(access.kind)) != 0) throw Rerun::unfiltered;
     atomic_size_ = access.size;
   }
-  const bool wants_room = noted_count_ == noted_.size() && noted_.size() < kMostNoted;
+  const bool wants_room = noted_count_ == noted_room_ && noted_room_ < kMostNoted;
   for (const Noted& noted : std::span(noted_).first(std::exchange(noted_count_, 0))) {
     stamp(static_cast<WarpAccess::Kind>(std::countr_zero(kinds_)), noted.offsets, noted.rest);
   }
-  if (wants_room) noted_.resize(std::max<std::size_t>(16, 2 * noted_.size()));
+  if (wants_room) noted_.resize(noted_room_ = std::max<std::size_t>(16, 2 * noted_room_));
   stamp(access.kind, access.offsets, {horizon, access.lanes, access.size, access.contiguous});
   kinds_ |= bit_of(access.kind);
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "harness/emulator/filter/row_kernels.h"
 #include "harness/emulator/filter/stamps.h"
 #include "harness/emulator/filter/warp_access.h"
 
@@ -17,13 +18,13 @@ class SharedFilter {
     // Between two barriers most arrays are only read, or only counted in.
     const unsigned kind = bit_of(access.kind);
     if ((kinds_ | kind) != kind || access.kind == WarpAccess::Kind::write ||
-        noted_count_ == noted_.size() ||
+        noted_count_ == noted_room_ ||
         (access.kind == WarpAccess::Kind::atomic && access.size != atomic_size_)) {
       return check(access, horizon);
     }
     kinds_ = kind;
     Noted& noted = noted_[noted_count_++];
-    noted.offsets = access.offsets;
+    kRowKernels.copy(&access.offsets, &noted.offsets);
     noted.rest = {horizon, access.lanes, access.size, access.contiguous};
   }
 
@@ -55,7 +56,7 @@ class SharedFilter {
   u32 atomic_size_ = 0;
   // Accesses of one kind, which get their stamps only if another kind follows.
   std::vector<Noted> noted_;
-  std::size_t noted_count_ = 0;
+  std::size_t noted_count_ = 0, noted_room_ = 0;
   unsigned shift_ = 6;                       // a cell is as wide as the narrowest access
   std::array<std::vector<Stamp>, 3> cells_;  // by kind
 };

@@ -293,7 +293,10 @@ Op transfer_op(Decoder& d, Access& access, const ptx::Operand& address) {
   if (access.space == ptx::Space::param && base.kind == ptx::Operand::Kind::variable) {
     access.space = d.builder().locate(base.index).first;
   }
-  return {.in = {place.base}, .mode = std::bit_cast<u32>(access), .immediate = place.offset};
+  return {.in = {place.base},
+          .mode = std::bit_cast<u32>(access),
+          .immediate = place.offset,
+          .is_weak_transfer = access.order == Order::weak};
 }
 
 // Each warp has the kernel's parameters in rows, so that straight code runs on through their loads.

@@ -111,10 +111,7 @@ void release_barrier(Block& block, u32 number) {
   if (!leaving.empty()) complete_barrier(block, number, leaving, barrier.threads == 0);
 }
 
-}  // namespace
-
-void arrive_at_barrier(Warp& plain_warp, const Op& op) {
-  RunningWarp& warp = running(plain_warp);
+[[gnu::noinline]] void arrive(RunningWarp& warp, const Op& op) {
   warp.require_defined(op.in[0], Use::barrier);
   warp.require_defined(op.in[1], Use::barrier);
   if (warp.block().abandoned) return;
@@ -142,6 +139,36 @@ void arrive_at_barrier(Warp& plain_warp, const Op& op) {
     warp.held = warp.grid().lockstep;
   }
   release_barrier(warp.block(), number);
+}
+
+}  // namespace
+
+void arrive_at_barrier(Warp& plain_warp, const Op& op) {
+  RunningWarp& warp = running(plain_warp);
+  const bool is_syncthreads = op.in[0].row == 0 && op.in[1].row == 0 &&
+                              std::bit_cast<BarrierForm>(op.mode).action == BarrierAction::sync;
+  if (!is_syncthreads || !warp.park()) return arrive(warp, op);
+  ++warp.block().parked_warps;
+}
+
+bool release_parked_warps(Block& block, bool is_at_standstill) {
+  const Position first = block.warps.front()->at;
+  if (block.parked_warps == block.warps.size() && block.barriers_in_use == 0 &&
+      std::ranges::all_of(block.warps, [&](const auto& warp) { return warp->at == first; })) {
+    for (const auto& warp : block.warps) warp->pass_barrier();
+    block.filter->pass_barrier();
+    ++block.warps.front()->grid().epoch;
+  } else if (is_at_standstill && block.parked_warps != 0) {
+    for (const auto& warp : block.warps) {
+      if (!warp->is_parked) continue;
+      warp->held = warp->is_parked = false;
+      arrive(*warp, warp->op());
+    }
+  } else {
+    return false;
+  }
+  block.parked_warps = 0;
+  return true;
 }
 
 void release_barriers(Block& block) {

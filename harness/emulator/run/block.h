@@ -36,18 +36,21 @@ struct Block {
   std::vector<std::unique_ptr<RunningWarp>> warps;
   std::vector<std::unique_ptr<Region>> shared;  // as Program::shared_arrays
   std::array<Barrier, kBarriers> barriers;
-  u32 barriers_in_use = 0;              // a bit for each that has arrivals
+  u32 barriers_in_use = 0;                // a bit for each that has arrivals
   std::vector<Barrier::Arrival> leaving;  // kept for its storage
-  std::unique_ptr<BlockFilter> filter;  // in an attempt
-  std::vector<LaneMask> exited;  // by warp
-  std::list<std::any> states;    // of instruction families
-  u32 live_warps = 0;
+  std::unique_ptr<BlockFilter> filter;    // in an attempt
+  std::vector<LaneMask> exited;           // by warp
+  std::list<std::any> states;             // of instruction families
+  u32 live_warps = 0, parked_warps = 0;
   bool abandoned = false;
   bool lost_a_store = false;  // to an undefined address
 };
 
 // The handler of bar and barrier. Its inputs are the barrier, the thread count and the predicate.
 void arrive_at_barrier(Warp& warp, const Op& op);
+// Returns whether there were any, and they have passed their barrier or, if the block
+// `is_at_standstill`, arrived at it.
+bool release_parked_warps(Block& block, bool is_at_standstill);
 // Threads have ended, so a barrier may have all that it can wait for.
 void release_barriers(Block& block);
 

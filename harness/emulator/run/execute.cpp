@@ -5,12 +5,19 @@
 
 namespace assay::emulator {
 
+inline bool RunningWarp::choose_split() {
+  if (live == 0) return false;
+  if (splits.size() != 1 || splits.front().lanes == 0) return choose_among_splits();
+  current_ = 0;
+  return split().state == WarpSplit::State::ready && split().watch.stuck_at != grid_->epoch;
+}
+
 bool RunningWarp::can_run() { return !held && choose_split(); }
 
 u64 RunningWarp::run(u64 quantum) {
   u64 ran = 0;
   turn_over_ = false;
-  while (ran < quantum && !turn_over_ && can_run()) ran += run_split(quantum - ran);
+  while (ran < quantum && !turn_over_ && !held && choose_split()) ran += run_split(quantum - ran);
   return ran;
 }
 
@@ -29,14 +36,10 @@ void RunningWarp::merge_splits() {
   std::erase_if(splits, [](const WarpSplit& split) { return split.lanes == 0; });
 }
 
-bool RunningWarp::choose_split() {
+bool RunningWarp::choose_among_splits() {
   const auto is_stuck = [&](const WarpSplit& split) {
     return split.watch.stuck_at == grid_->epoch;
   };
-  if (splits.size() == 1 && splits.front().lanes != 0) {
-    current_ = 0;
-    return split().state == WarpSplit::State::ready && !is_stuck(split());
-  }
   merge_splits();
   const auto goes_first = [&](const WarpSplit& a, const WarpSplit& b) {
     if (program_->ops[b.at.pc].only_exits) return false;
@@ -87,11 +90,38 @@ u64 RunningWarp::run_split(u64 quantum) {
       if (lanes != 0) run_op(next);
       if (interrupted_) return ran;
       ++at.pc;
+    } else if (next.skips_straight_code && is_alone_ && lanes != 0 && lanes != present) {
+      ran += run_skipped_code(next, present & ~lanes);
+      if (!unmasked) {
+        split().at = at;
+        return ran;
+      }
     } else if (!(unmasked && ran < quantum && jump_together(next))) {
       follow_flow(next);
       return ran;
     }
   }
+}
+
+// The same as to split and meet again, which costs far more.
+u64 RunningWarp::run_skipped_code(const Op& branch, LaneMask staying) {
+  const Position stored_at = split().last_store;
+  lanes = staying;
+  for (at.pc = branch.otherwise; at.pc + 1 != branch.target; ++at.pc) run_op(op());
+  ++at.pc;
+  if (split().last_store != stored_at) split().last_store = {};
+  return branch.target - branch.otherwise;
+}
+
+bool RunningWarp::park() {
+  if (!is_alone_ || lanes != live || splits.size() != 1 || !departures.empty()) return false;
+  split().at = at;
+  return held = is_parked = interrupted_ = true;
+}
+
+void RunningWarp::pass_barrier() {
+  held = is_parked = false;
+  splits.front().go_on();
 }
 
 bool RunningWarp::jump_together(const Op& op) {
@@ -108,7 +138,7 @@ bool RunningWarp::jump_together(const Op& op) {
   return is_plain;
 }
 
-void RunningWarp::run_op(const Op& op) {
+inline void RunningWarp::run_op(const Op& op) {
   if (op.kernel != nullptr) {
     compute_masked(op);
   } else {
@@ -184,13 +214,14 @@ void RunningWarp::suspend(WarpSplit::State state) {
 void RunningWarp::resume(LaneMask waiting) {
   for (std::size_t i = 0, count = splits.size(); i < count; ++i) {
     if (splits[i].state == WarpSplit::State::ready || (splits[i].lanes & waiting) == 0) continue;
+    if (splits[i].lanes == (splits[i].lanes & waiting)) {
+      splits[i].go_on();
+      continue;
+    }
     const WarpSplit resumed{.lanes = splits[i].lanes & waiting,
                             .at = {splits[i].at.context, splits[i].at.pc + 1}};
-    if ((splits[i].lanes &= ~waiting) == 0) {
-      splits[i] = resumed;
-    } else {
-      splits.push_back(resumed);
-    }
+    splits[i].lanes &= ~waiting;
+    splits.push_back(resumed);
   }
 }
 

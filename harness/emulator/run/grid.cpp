@@ -35,7 +35,8 @@ u64 next_sampled_block(u64 index, u64 count, u64 threads) {
 }  // namespace
 
 Grid::Grid(Machine& its_machine, const Program& its_program, const Launch& its_launch,
-           std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed, Attempt* its_attempt)
+           std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed,
+           Attempt* its_attempt)
     : machine(its_machine),
       program(its_program),
       launch(its_launch),
@@ -86,7 +87,8 @@ Origin Grid::origin_at(InstructionId instruction, std::string_view description,
                        std::string_view advice) {
   RecentOrigin& recent = recent_origins_[instruction % recent_origins_.size()];
   if (recent.instruction != instruction || recent.description != description.data()) {
-    recent = {instruction, description.data(), machine.origins.of(instruction, description, advice)};
+    recent = {instruction, description.data(),
+              machine.origins.of(instruction, description, advice)};
   }
   return recent.origin;
 }
@@ -199,7 +201,8 @@ u64 Grid::run_alone(u64 index) {
       ran += warps_[left - 1]->run(u64{16} << ((random & 0xffff) * 12 >> 16));
     }
     clock += ran;
-    if (ran == 0 || (since_exit_ += ran) > most) throw Rerun::interleaved;
+    const bool has_moved = release_parked_warps(block, ran == 0) || ran != 0;
+    if (!has_moved || (since_exit_ += ran) > most) throw Rerun::interleaved;
     if ((untold_ += ran) < kInstructionsBetweenNews) continue;
     tell_progress();
     if (attempt->is_given_up) throw Rerun::unfiltered;
@@ -245,13 +248,13 @@ bool Grid::start_block() {
   spare_blocks_.pop_back();
   block.id.index = next_block_;
   // The slot decides %smid.
-  if (attempt != nullptr && attempt->atomics != nullptr)
-    block.id.slot = next_block_ % kMultiprocessors;
+  if (runs_blocks_alone()) block.id.slot = next_block_ % kMultiprocessors;
   if (block.filter) block.filter->begin_block();
   next_block_ =
       sampling ? next_sampled_block(next_block_, launch.grid.volume(), threads) : next_block_ + 1;
   block.exited.assign(warp_count, 0);
   block.live_warps = warp_count;
+  block.parked_warps = 0;
   block.abandoned = block.lost_a_store = false;
   ++started_blocks;
   for (const auto& array : block.shared) {

@@ -20,7 +20,8 @@ using SpareWarps = std::vector<std::unique_ptr<RunningWarp>>;
 class Grid {
  public:
   Grid(Machine& its_machine, const Program& its_program, const Launch& its_launch,
-       std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed, Attempt* its_attempt = nullptr);
+       std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed,
+       Attempt* its_attempt = nullptr);
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
   ~Grid() { tell_progress(); }
@@ -29,6 +30,7 @@ class Grid {
   // In an attempt: runs one block, whose course owes nothing to those before it. Returns the time
   // that it took.
   u64 run_alone(u64 index);
+  bool runs_blocks_alone() const { return attempt != nullptr && attempt->atomics != nullptr; }
   // Comes before anything that cannot be rolled back.
   void require_no_attempt() const {
     if (attempt != nullptr) throw Rerun::unfiltered;
@@ -111,7 +113,7 @@ class Grid {
     Origin origin = 0;
   };
   std::array<RecentOrigin, 128> recent_origins_;
-  u64 told_ = 0, untold_ = 0;  // warp instructions
+  u64 told_ = 0, untold_ = 0;                 // warp instructions
   std::array<Region*, 64> recent_regions_{};  // by op, modulo the size
   std::vector<Buffer> shared_arrays_;
   std::vector<std::unique_ptr<Block>> blocks_, spare_blocks_;

@@ -48,6 +48,16 @@ struct WarpSplit {
   bool gives_way = false;  // it has waited long, so other splits run first
   Position last_store;     // since it last met others; no context if there was none
   LoopWatch watch;
+
+  // After the op at which it has waited.
+  void go_on() {
+    ++at.pc;
+    state = State::ready;
+    gives_way = false;
+    last_store = {};
+    watch.epoch = watch.stuck_at = LoopWatch::kNever;
+    watch.last_poll = watch.impatience = 0;
+  }
 };
 
 // Lanes that ended, having stored something since they last met others.
@@ -85,6 +95,10 @@ class RunningWarp : public Warp {
   void suspend(WarpSplit::State state);
   // Lanes that wait go on after their op. This may add splits.
   void resume(LaneMask waiting);
+  // In a block that runs by itself, a whole warp may stop at __syncthreads() without arriving, if
+  // this gives true. When all have stopped at the same one, they just pass it.
+  bool park();
+  void pass_barrier();
   void announce_registers(const Op& op, LaneMask written);
   // Writes a row's running lanes.
   void write_row(u32 row, const Row& values) {
@@ -100,7 +114,9 @@ class RunningWarp : public Warp {
   std::vector<WarpSplit> splits;
   std::vector<Departure> departures;  // since the last barrier of the whole block
   bool held = false;                  // in lockstep, a barrier stops the whole warp
-  u64 poll_signature = 0;             // of the addresses polled in this lap; 0 if there were none
+  bool is_parked = false;
+  bool has_been_heard = false;  // observers have been told of one of its accesses
+  u64 poll_signature = 0;       // of the addresses polled in this lap; 0 if there were none
   LocalMemory local;
 
  private:
@@ -111,6 +127,8 @@ class RunningWarp : public Warp {
   void set_special_registers(bool only_of_block);
   // execute.cpp
   bool choose_split();
+  bool choose_among_splits();
+  u64 run_skipped_code(const Op& branch, LaneMask staying);
   void merge_splits();
   u64 run_split(u64 quantum);
   bool jump_together(const Op& op);
@@ -135,10 +153,11 @@ class RunningWarp : public Warp {
   BlockId block_id_;
   u32 index_ = 0;
   std::optional<KernelId> prepared_for_;  // whose constants the registers hold
-  u64 grid_serial_ = 0;  // whose parameters they hold
+  u64 grid_serial_ = 0;                   // whose parameters they hold
   std::size_t current_ = 0;
   LaneMask path_ = 0;  // the lanes that observers were last told are running
   bool turn_over_ = false, interrupted_ = false;
+  bool is_alone_ = false;                        // its block runs by itself
   PerLane<std::vector<Value>> saved_registers_;  // of routines that recursion has entered again
 };
 
