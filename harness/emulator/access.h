@@ -22,6 +22,11 @@ struct Access {
   u8 unused : 5 = 0;  // so that it has no padding, and can be an op's mode
 };
 
+inline bool may_signal(Access access) {
+  return access.order > Order::cached_globally &&
+         (access.space == ptx::Space::global || access.space == ptx::Space::generic);
+}
+
 using Addresses = PerLane<u64>;
 
 // The bytes that each lane loads or stores. Lane i's are at i * Access::size.

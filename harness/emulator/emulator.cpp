@@ -306,7 +306,7 @@ class Emulator : public Device {
   std::set<ModuleId> loaded_;
   RepeatedLaunches repeats_{machine_};
   SpareWarps spare_warps_;
-  FilteredLaunches filtered_{machine_, spare_warps_};
+  FilteredLaunches filtered_{machine_};
   FindingLog observers_log_;  // always empty: an attempt's findings are dropped, and others go on
   std::optional<SampledCall> sampled_;
   u64 launches_ = 0;  // in this call

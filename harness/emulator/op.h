@@ -131,7 +131,9 @@ struct Op {
   bool ignores_mask_in_lockstep : 1 = false;
   bool is_weak_transfer : 1 = false;     // a load or store that no wait can be made of
   bool skips_straight_code : 1 = false;  // a guarded jump past ops that neither wait nor branch
-  bool discards_result : 1 = false;      // an atomic whose old value nothing reads
+  bool may_signal : 1 = false;           // an atomic or volatile access, perhaps to global memory
+  bool relays_acquire : 1 = false;
+  bool discards_result : 1 = false;  // an atomic whose old value nothing reads
   InstructionId instruction = 0;
   u32 target = 0, otherwise = 0;  // where a jump goes if its guard holds, and if not
   Step::Kernel kernel = nullptr;  // instead of `run`

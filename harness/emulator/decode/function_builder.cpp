@@ -319,6 +319,7 @@ void FunctionBuilder::decode_instruction(u32 index, BasicBlock& block) {
   const bool in_toolkit = !function.is_kernel && parent.is_in_toolkit(instruction);
   for (Op& op : pending_) {
     op.in_toolkit = in_toolkit;
+    op.relays_acquire = instruction.tags.has(ptx::Tag::relays_acquire);
     op.instruction = parent.first_instruction + index;
     for (std::size_t i = 0; i < op.out.size(); ++i) {
       if (op.out[i].row < kFirstVirtual) continue;

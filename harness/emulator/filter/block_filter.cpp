@@ -22,17 +22,16 @@ void BlockFilter::pass_barrier() {
 void BlockFilter::admit_global(WarpAccess& access, Access form, u32 warp) {
   const Region& region = *access.region;
   // Cells are counted from the buffer's start.
-  if ((region.start & (access.size - 1)) != 0) throw Rerun::unfiltered;
+  if ((region.start & (access.size - 1)) != 0) throw Rerun::another_way;
   if (region.buffer.space == ptx::Space::constant) return void(global_.claims_of(access, false));
   if (attempt_.footprint != nullptr) attempt_.footprint->add(access);
   const bool is_heard = lets_through(region, form);
   if (form.order != Order::weak &&
       global_.claims_of(access, is_heard || access.kind != WarpAccess::Kind::read).may_signal_host)
-    throw Rerun::unfiltered;
-  if (is_heard) {
+    throw Rerun::another_way;
+  if (form.order > Order::cached_globally) {
+    if (!attempt_.runs_in_order) throw Rerun::another_way;
     access.kind = WarpAccess::Kind::atomic;
-  } else if (form.order > Order::cached_globally) {
-    throw Rerun::interleaved;
   } else if (form.non_coherent) {
     access.kind = WarpAccess::Kind::read_only_cache;
   }
@@ -41,9 +40,8 @@ void BlockFilter::admit_global(WarpAccess& access, Access form, u32 warp) {
 
 void BlockFilter::admit_deferred(const WarpAccess& access, Access form) {
   BufferClaims& buffer = global_.claims_of(access, true);
-  if (buffer.may_signal_host || (buffer.region.start & (access.size - 1)) != 0)
-    throw Rerun::unfiltered;
-  if (form.order != Order::relaxed || form.scope == Scope::block) throw Rerun::interleaved;
+  if (buffer.may_signal_host || form.order != Order::relaxed || form.scope == Scope::block)
+    throw Rerun::another_way;
   buffer.require_atomic_size(access.size);
   if (attempt_.footprint != nullptr) attempt_.footprint->add(access);
   global_.admit(access, time_.horizon(0));

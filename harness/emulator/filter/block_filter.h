@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -13,15 +14,17 @@
 
 namespace assay::emulator {
 
-// One host thread's part in an attempt at a launch behind the conflict filter.
+// One Grid's part in an attempt at a launch behind the conflict filter.
 struct Attempt {
   GlobalClaims& claims;
   const std::atomic<bool>& is_given_up;
-  FootprintRecorder* footprint = nullptr;
-  // Set if each block runs by itself. Otherwise blocks interleave as they would with no filter, and
-  // the observers hear the atomic and volatile accesses to global memory.
+  // Set if blocks are taken never to signal each other. Otherwise each makes its atomic and
+  // volatile accesses to global memory while it `runs_in_order`, and the observers hear those.
   DeferredAtomics* atomics = nullptr;
   DeferredAtomics::Batch batch = {};
+  bool runs_in_order = false;
+  FootprintRecorder* footprint = nullptr;
+  std::function<void()> note_long_run = {};
 };
 
 // The conflict filter for one running block.
@@ -36,7 +39,7 @@ class BlockFilter {
 
   // Whether the observers must hear an access.
   bool lets_through(const Region& region, Access access) const {
-    return access.order != Order::weak && region.buffer.space == ptx::Space::global &&
+    return access.order > Order::cached_globally && region.buffer.space == ptx::Space::global &&
            attempt_.atomics == nullptr;
   }
 

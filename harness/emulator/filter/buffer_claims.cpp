@@ -38,26 +38,26 @@ void BufferClaims::claim(u64 line, CellMask cells, Change change) {
     const u64 wanted = change(static_cast<CellMask>(old), static_cast<CellMask>(old >> 32));
     if (wanted == old || masks.compare_exchange_weak(old, wanted)) break;
   }
-  if (has_atomics_ && (std::atomic_ref(atomic_lines_[line]) & cells) != 0) throw Rerun::unfiltered;
+  if (has_atomics_ && (std::atomic_ref(atomic_lines_[line]) & cells) != 0) throw Rerun::another_way;
 }
 
 void BufferClaims::claim_reads(u64 line, CellMask cells) {
   claim(line, cells, [&](CellMask read, CellMask written) {
-    if ((written & ~read & cells) != 0) throw Rerun::interleaved;
+    if ((written & ~read & cells) != 0) throw Rerun::another_way;
     return both_masks(read | cells, written | (read & cells));
   });
 }
 
 void BufferClaims::claim_writes(u64 line, CellMask cells, CellMask own_reads) {
   claim(line, cells, [&](CellMask read, CellMask written) {
-    if (((written | (read & ~own_reads)) & cells) != 0) throw Rerun::interleaved;
+    if (((written | (read & ~own_reads)) & cells) != 0) throw Rerun::another_way;
     return both_masks(read & ~cells, written | cells);
   });
 }
 
 void BufferClaims::claim_for_read_only_cache(u64 line, CellMask cells) {
   claim(line, cells, [&](CellMask read, CellMask written) {
-    if ((written & ~read & cells) != 0) throw Rerun::unfiltered;
+    if ((written & ~read & cells) != 0) throw Rerun::another_way;
     return both_masks(read | cells, written | cells);
   });
 }
@@ -67,13 +67,13 @@ void BufferClaims::claim_for_atomics(u64 line, CellMask cells) {
   if (!has_atomics_) has_atomics_ = true;
   const std::atomic_ref claimed(atomic_lines_[line]);
   if ((claimed & cells) != cells) claimed |= cells;
-  if ((std::atomic_ref(lines_[line]) & both_masks(cells, cells)) != 0) throw Rerun::unfiltered;
+  if ((std::atomic_ref(lines_[line]) & both_masks(cells, cells)) != 0) throw Rerun::another_way;
 }
 
 void BufferClaims::require_atomic_size(u32 size) {
   u32 known = atomic_size_;
   if (known == 0 && atomic_size_.compare_exchange_strong(known, size)) return;
-  if (known != size) throw Rerun::interleaved;
+  if (known != size) throw Rerun::another_way;
 }
 
 void BufferClaims::prepare_chunks(const WarpAccess& access, ChunkState wanted) {

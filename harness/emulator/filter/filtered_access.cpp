@@ -210,7 +210,7 @@ void admit(RunningWarp& warp, Access form, AccessKind kind, const Target& target
       access.end = std::max(access.end, target.offsets[lane] + form.size);
     }
     if (home == ptx::Space::shared && (target.region->start & (form.size - 1)) != 0)
-      throw Rerun::unfiltered;
+      throw Rerun::another_way;
     warp.block().filter->admit(access, form, warp.index());
   }
 }

@@ -29,7 +29,7 @@ void for_each_line(const WarpAccess& access, unsigned shift, Visit visit) {
 }  // namespace
 
 void GlobalFilter::begin_block() {
-  if (++block_ == 0) throw Rerun::unfiltered;
+  if (++block_ == 0) throw Rerun::another_way;
   line_count_ = 0;
   cells_.clear();
 }
@@ -80,9 +80,9 @@ void GlobalFilter::track(const WarpAccess& access, const Horizon& horizon, Buffe
   }
   const bool writes = access.kind == WarpAccess::Kind::write;
   const auto stamp = [&](Cell& cell, unsigned lane) {
-    if (horizon.follows(cell.written, lane) == 0) throw Rerun::interleaved;
+    if (horizon.follows(cell.written, lane) == 0) throw Rerun::another_way;
     if (!writes) return void(cell.read = horizon.joined(cell.read, lane));
-    if (horizon.follows(cell.read, lane) == 0) throw Rerun::interleaved;
+    if (horizon.follows(cell.read, lane) == 0) throw Rerun::another_way;
     cell.written = horizon.lane_zero + lane;
   };
   const auto claim = [&](Line& line, u64 number, CellMask cells) {

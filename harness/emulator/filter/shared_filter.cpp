@@ -99,12 +99,12 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
       cell = is_old_or_own(cell, lane) ? horizon.lane_zero + lane : horizon.joined(cell, lane);
     });
   }
-  if (!is_ordered) throw Rerun::unfiltered;
+  if (!is_ordered) throw Rerun::another_way;
 }
 
 void SharedFilter::check(const WarpAccess& access, const Horizon& horizon) {
   if (access.kind == WarpAccess::Kind::atomic && access.size != atomic_size_) {
-    if ((kinds_ & bit_of(access.kind)) != 0) throw Rerun::unfiltered;
+    if ((kinds_ & bit_of(access.kind)) != 0) throw Rerun::another_way;
     atomic_size_ = access.size;
   }
   const bool wants_room = noted_count_ == noted_room_ && noted_room_ < kMostNoted;

@@ -14,6 +14,7 @@ namespace {
 
 template <class Change>
 void run_atomic(Warp& warp, const Op& op, Change change) {
+  if (op.may_signal && running(warp).pause()) return;
   const auto access = std::bit_cast<Access>(op.mode);
   const unsigned bytes = op.in[1].bits / 8;
   Addresses addresses;
@@ -116,6 +117,7 @@ void emit_atomic(Decoder& d, Op op, unsigned bits, unsigned value_operands) {
   const ptx::Operand& result = d.operand(0);
   op.discards_result = op.out.size() == 0 || (result.kind == ptx::Operand::Kind::reg &&
                                               d.builder().is_named_once(result.index));
+  op.may_signal = may_signal(access);
   op.mode = std::bit_cast<u32>(access);
   op.immediate = place.offset;
   d.emit(op);

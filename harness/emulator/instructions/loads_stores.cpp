@@ -236,11 +236,13 @@ bool is_filtered(const RunningWarp& warp, const Op& op) {
 
 void run_load(Warp& plain_warp, const Op& op) {
   RunningWarp& warp = running(plain_warp);
+  if (op.may_signal && warp.pause()) return;
   if (!is_filtered(warp, op) || !load_at_once(warp, op)) load_lane_by_lane(warp, op);
 }
 
 void run_store(Warp& plain_warp, const Op& op) {
   RunningWarp& warp = running(plain_warp);
+  if (op.may_signal && warp.pause()) return;
   if (!is_filtered(warp, op) || !store_at_once(warp, op)) store_lane_by_lane(warp, op);
 }
 
@@ -296,7 +298,8 @@ Op transfer_op(Decoder& d, Access& access, const ptx::Operand& address) {
   return {.in = {place.base},
           .mode = std::bit_cast<u32>(access),
           .immediate = place.offset,
-          .is_weak_transfer = access.order == Order::weak};
+          .is_weak_transfer = access.order == Order::weak,
+          .may_signal = may_signal(access)};
 }
 
 // Each warp has the kernel's parameters in rows, so that straight code runs on through their loads.

@@ -128,7 +128,7 @@ void write_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned si
   const bool is_tainted = has_lane(packet.tainted, lane);
   // What is known of undefined bytes is neither shared among host threads nor rolled back.
   if (is_tainted && warp.block().filter && region.buffer.space == ptx::Space::global)
-    throw Rerun::unfiltered;
+    throw Rerun::another_way;
   region.write(offset, {&packet.bytes[lane * size], size});
   if (is_tainted && warp.grid().sampling) return region.forget(offset, size);
   for (unsigned i = 0; is_tainted && i < size; ++i) {

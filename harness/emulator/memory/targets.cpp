@@ -157,7 +157,6 @@ void announce_access(RunningWarp& warp, Access access, AccessKind kind, const Ta
   const BlockFilter* filter = warp.block().filter.get();
   if (grid.observers.empty() || (filter != nullptr && !filter->lets_through(region, access)))
     return;
-  warp.has_been_heard = true;
   grid.announce(
       &Observer::accessed,
       MemoryEvent{warp.event(target.lanes), &region.buffer, target.offsets.data(), access.size,

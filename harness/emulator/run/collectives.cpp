@@ -49,8 +49,8 @@ void announce_collective(RunningWarp& warp, const Op& op, LaneMask lanes) {
   if (warp.block().filter && op.collective == nullptr && lanes == warp.live &&
       !warp.grid().lockstep)
     warp.block().filter->sync_warp(warp.index());
-  // Such a warp has little to pass on, and to leave out an order can only cause a rerun.
-  if (warp.block().filter && !warp.has_been_heard) return;
+  // The rest matter only to accesses that the filter keeps to itself.
+  if (warp.block().filter && op.collective != nullptr && !op.relays_acquire) return;
   warp.grid().announce(&Observer::warp_synced,
                        WarpSyncEvent{warp.event(lanes), op.collective == nullptr});
 }

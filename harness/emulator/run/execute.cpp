@@ -114,9 +114,19 @@ u64 RunningWarp::run_skipped_code(const Op& branch, LaneMask staying) {
 }
 
 bool RunningWarp::park() {
-  if (!is_alone_ || lanes != live || splits.size() != 1 || !departures.empty()) return false;
+  if (!is_alone_ || lanes != live || splits.size() != 1 || !departures.empty() ||
+      !grid_->observers.empty())
+    return false;
   split().at = at;
   return held = is_parked = interrupted_ = true;
+}
+
+bool RunningWarp::pause() {
+  if (!is_alone_ || grid_->attempt->atomics != nullptr || grid_->attempt->runs_in_order)
+    return false;
+  split().at = at;
+  ++grid_->paused_warps;
+  return held = is_paused = interrupted_ = true;
 }
 
 void RunningWarp::pass_barrier() {

@@ -1,62 +1,195 @@
 #include "harness/emulator/run/filtered_launch.h"
 
 #include <algorithm>
-#include <mutex>
-#include <thread>
+#include <numeric>
 #include <utility>
 
-#include "harness/emulator/floats/environment.h"
+#include "harness/emulator/run/event_queue.h"
+#include "harness/emulator/run/host_threads.h"
 
 namespace assay::emulator {
 namespace {
 
-// Starting a thread costs about as much as a few thousand warp instructions.
-constexpr u64 kInstructionsAThread = 20'000;
+constexpr u64 kMostBlocksTakingTurns = 32;
+// After so many with no block ending, they may be waiting for one that has not started.
+constexpr u64 kMostTurns = 1 << 14;
 
-// Shares a launch's blocks among host threads, in batches that keep each in its own pages.
-class BlockQueue {
- public:
-  BlockQueue(u64 blocks, u64 seed)
-      : blocks_(blocks), size_(std::clamp<u64>(blocks / 256, 1, 256)), swap_(mix_bits(seed) % 4) {}
-
-  u64 batches() const { return (blocks_ + size_ - 1) / size_; }
-  std::optional<u64> take() {
-    const u64 batch = next_++;
-    return batch < batches() ? std::optional(batch) : std::nullopt;
-  }
-
-  // Neighbours change places as the seed says, so that an order of atomics cannot be relied on.
-  template <class Run>
-  void for_each_block(u64 batch, Run run) const {
-    for (u64 place = batch * size_; place < std::min(blocks_, (batch + 1) * size_); ++place) {
-      const u64 group = std::bit_floor(std::min<u64>(4, blocks_ - (place & ~u64{3})));
-      run(place % 4 < group ? place ^ (swap_ % group) : place);
-    }
-  }
-
- private:
-  const u64 blocks_, size_, swap_;
-  std::atomic<u64> next_ = 0;
-};
-
-// Whatever else stops an attempt stops the launch with no filter too, which then tells of it.
-template <class Work>
-std::optional<Rerun> rerun_after(Work work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const Rerun& rerun) {
-    return rerun;
-  } catch (const std::exception&) {
-    return Rerun::unfiltered;
-  }
+// Neighbours change places as the seed says, so that no order of blocks can be relied on.
+u64 block_at(u64 place, u64 blocks, u64 seed) {
+  const u64 group = std::bit_floor(std::min<u64>(4, blocks - place / 4 * 4));
+  return place % 4 < group ? place ^ (derive_seed(seed, place / 4) % group) : place;
 }
 
 }  // namespace
 
+// One attempt.
+class FilteredLaunches::Try {
+ public:
+  Try(FilteredLaunches& owner, const Program& program, const Launch& launch, u64 seed,
+      GlobalClaims::Plan& plan)
+      : owner_(owner),
+        machine_(owner.machine_),
+        program_(program),
+        launch_(launch),
+        seed_(seed),
+        blocks_(launch.grid.volume()),
+        claims_(plan, launch.host_memory),
+        threads_(std::min({u64{machine_.options.threads}, blocks_, kMostBlocks})),
+        footprints_(threads_.count()) {
+    owner.is_given_up_ = &is_given_up_;
+  }
+  Try(const Try&) = delete;
+  Try& operator=(const Try&) = delete;
+  ~Try() { owner_.is_given_up_ = nullptr; }
+
+  void run_blocks_apart() {
+    // Batches keep each thread in pages of its own.
+    const u64 size = std::clamp<u64>(blocks_ / 256, 1, 256);
+    runners_.resize(threads_.count());
+    threads_.run((blocks_ + size - 1) / size, [&](u64 batch, unsigned thread) {
+      unless_given_up([&] {
+        Runner& runner = runner_for(thread, thread, &atomics_);
+        runner.attempt.batch.number = batch;
+        for (u64 place = batch * size; place < std::min(blocks_, (batch + 1) * size); ++place) {
+          const u64 index = block_at(place, blocks_, seed_);
+          runner.grid.begin_alone(index, index % kMultiprocessors);
+          runner.grid.advance_alone();
+          if (runner.is_busy()) throw Rerun::another_way;
+        }
+        atomics_.finish(runner.attempt.batch);
+      });
+    });
+  }
+
+  void run_blocks_in_turns() {
+    const u64 warps = (launch_.block.volume() + kLanes - 1) / kLanes;
+    runners_.resize(std::min({blocks_, kMostBlocksTakingTurns, kMostWarps / warps}));
+    const LaunchEvent event = runner_for(0, 0).grid.event();
+    for (Observer* observer : machine_.options.observers) observer->launch_began(event);
+    unless_given_up([&] { take_turns(); });
+    for (Observer* observer : machine_.options.observers) observer->launch_ended();
+  }
+
+  // Nothing, with memory as it was, if it was given up.
+  std::optional<Footprint> finish() {
+    if (is_given_up_) {
+      claims_.roll_back();
+      return std::nullopt;
+    }
+    for (const std::unique_ptr<Runner>& runner : runners_) {
+      if (!runner) continue;
+      machine_.clock += runner->grid.time_taken;
+      machine_.instructions += runner->grid.instructions();
+    }
+    if (!launch_.wants_footprint) return Footprint{};
+    FootprintRecorder& all = footprint_of(0);
+    for (const auto& other : std::span(footprints_).subspan(1)) {
+      if (other) all.add(*other);
+    }
+    return all.footprint();
+  }
+
+  Rerun rerun() const { return rerun_; }
+
+ private:
+  struct Runner {
+    Runner(Try& of, u64 number, DeferredAtomics* atomics)
+        : attempt{of.claims_, of.is_given_up_, atomics},
+          events(of.machine_.options.observers),
+          grid(of.machine_, of.program_, of.launch_,
+               std::vector<Observer*>(atomics == nullptr ? 1 : 0, &events),
+               of.owner_.spare_warps_[number], of.seed_, &attempt) {}
+    bool is_busy() const { return !grid.blocks().empty(); }
+
+    Attempt attempt;
+    EventQueue events;
+    Grid grid;
+  };
+
+  FootprintRecorder& footprint_of(unsigned thread) {
+    if (!footprints_[thread]) footprints_[thread] = std::make_unique<FootprintRecorder>();
+    return *footprints_[thread];
+  }
+
+  Runner& runner_for(u64 number, unsigned thread, DeferredAtomics* atomics = nullptr) {
+    if (!runners_[number]) runners_[number] = std::make_unique<Runner>(*this, number, atomics);
+    Attempt& attempt = runners_[number]->attempt;
+    if (launch_.wants_footprint) attempt.footprint = &footprint_of(thread);
+    attempt.note_long_run = nullptr;
+    if (thread == 0) attempt.note_long_run = [this] { threads_.start_others(); };
+    return *runners_[number];
+  }
+
+  // Whatever else stops an attempt stops the launch with no filter too, which then tells of it.
+  template <class Work>
+  void unless_given_up(Work work) {
+    try {
+      if (!is_given_up_) work();
+    } catch (const Rerun& rerun) {
+      stop(rerun);
+    } catch (const std::exception&) {
+      stop(Rerun::another_way);
+    }
+  }
+
+  void stop(Rerun rerun) {
+    if (!is_given_up_.exchange(true)) rerun_ = rerun;
+    atomics_.abandon();
+  }
+
+  // Blocks run side by side until each needs to signal, and then one after another for a moment.
+  void take_turns() {
+    std::vector<u32> idle(runners_.size()), busy;
+    std::iota(idle.rbegin(), idle.rend(), 0);
+    for (u64 next = 0, turn = 0, last_end = 0; next < blocks_ || !busy.empty(); ++turn) {
+      for (; next < blocks_ && !idle.empty(); idle.pop_back()) {
+        Runner& runner = runner_for(busy.emplace_back(idle.back()), 0);
+        runner.grid.begin_alone(next++, idle.back());
+        runner.events.flush();
+      }
+      std::atomic<bool> has_moved = false;
+      threads_.run(busy.size(), [&](u64 item, unsigned thread) {
+        unless_given_up([&] {
+          if (runner_for(busy[item], thread).grid.advance_alone()) has_moved = true;
+        });
+      });
+      bool has_changed = false;
+      for (u64 place = 0; place < busy.size() && !is_given_up_; ++place) {
+        Runner& runner = runner_for(busy[block_at(place, busy.size(), seed_ + turn)], 0);
+        const u64 epoch = runner.grid.epoch;
+        if (runner.grid.paused_warps != 0) has_moved = true;
+        runner.grid.run_paused_warps();
+        runner.events.flush();
+        has_changed |= runner.grid.epoch != epoch;
+      }
+      std::erase_if(busy, [&](u32 number) {
+        if (has_changed) ++runners_[number]->grid.epoch;
+        if (runners_[number]->is_busy()) return false;
+        idle.push_back(number);
+        last_end = turn;
+        return true;
+      });
+      if (is_given_up_ || !has_moved || turn - last_end > kMostTurns) throw Rerun::another_way;
+    }
+  }
+
+  FilteredLaunches& owner_;
+  Machine& machine_;
+  const Program& program_;
+  const Launch& launch_;
+  const u64 seed_, blocks_;
+  GlobalClaims claims_;
+  DeferredAtomics atomics_;
+  std::atomic<bool> is_given_up_ = false;
+  Rerun rerun_ = Rerun::another_way;
+  HostThreads threads_;
+  std::vector<std::unique_ptr<FootprintRecorder>> footprints_;  // by thread
+  std::vector<std::unique_ptr<Runner>> runners_;
+};
+
 bool FilteredLaunches::give_up() {
-  if (is_attempting_) is_given_up_ = true;
-  return is_attempting_;
+  if (is_given_up_ != nullptr) *is_given_up_ = true;
+  return is_given_up_ != nullptr;
 }
 
 bool FilteredLaunches::suits(const Launch& launch) const {
@@ -67,95 +200,25 @@ bool FilteredLaunches::suits(const Launch& launch) const {
          std::ranges::none_of(machine_.options.observers, wants_all);
 }
 
-Footprint FilteredLaunches::run_blocks_apart(const Request& request, GlobalClaims& claims) {
-  BlockQueue queue(request.launch.grid.volume(), request.seed);
-  DeferredAtomics atomics;
-  const auto footprint =
-      request.launch.wants_footprint ? std::make_unique<FootprintRecorder>() : nullptr;
-  const u64 most_threads = std::min<u64>(machine_.options.threads, queue.batches());
-  other_threads_warps_.resize(std::max<std::size_t>(other_threads_warps_.size(), most_threads));
-  std::mutex mutex;
-  std::optional<Rerun> rerun;
-  u64 time = 0, instructions = 0;
-
-  const auto work = [&](SpareWarps& warps, const std::function<void(u64)>& after_turns) {
-    const DefaultFloatEnvironment floats;
-    const auto touched = footprint ? std::make_unique<FootprintRecorder>() : nullptr;
-    Attempt attempt{claims, is_given_up_, touched.get(), &atomics};
-    u64 took = 0, ran = 0;
-    const std::optional<Rerun> stop = rerun_after([&] {
-      Grid grid(machine_, request.program, request.launch, {}, warps, request.seed, &attempt);
-      grid.after_turns = after_turns;
-      while (const std::optional<u64> batch = queue.take()) {
-        attempt.batch.number = *batch;
-        queue.for_each_block(*batch, [&](u64 block) { took += grid.run_alone(block); });
-        atomics.finish(attempt.batch);
-      }
-      ran = grid.instructions();
-    });
-    const std::lock_guard lock(mutex);
-    // After the first to stop, others may have computed on what it left undone.
-    if (stop && !is_given_up_.exchange(true)) rerun = stop;
-    if (stop) atomics.abandon();
-    if (touched && !stop) footprint->add(*touched);
-    time += took;
-    instructions += ran;
-  };
-  {
-    std::vector<std::jthread> others;
-    work(spare_warps_, [&](u64 ran) {
-      while (ran >= kInstructionsAThread && others.size() + 1 < most_threads) {
-        others.emplace_back(work, std::ref(other_threads_warps_[others.size()]), nullptr);
-      }
-    });
-  }
-  if (rerun) throw Rerun{*rerun};
-  machine_.clock += time;
-  machine_.instructions += instructions;
-  return footprint ? footprint->footprint() : Footprint{};
-}
-
-Footprint FilteredLaunches::run_interleaved(const Request& request, GlobalClaims& claims) {
-  const auto footprint =
-      request.launch.wants_footprint ? std::make_unique<FootprintRecorder>() : nullptr;
-  Attempt attempt{claims, is_given_up_, footprint.get()};
-  Grid(machine_, request.program, request.launch, machine_.options.observers, spare_warps_,
-       request.seed, &attempt)
-      .run();
-  // Some findings wait for the launch's end.
-  if (is_given_up_) throw Rerun::unfiltered;
-  return footprint ? footprint->footprint() : Footprint{};
-}
-
-Footprint FilteredLaunches::attempt(Way way, const Request& request, GlobalClaims::Plan& plan) {
-  const std::pair counts(machine_.clock, machine_.instructions);
-  for (;;) {
-    GlobalClaims claims(plan, request.launch.host_memory);
-    Footprint footprint;
-    is_given_up_ = false;
-    is_attempting_ = true;
-    const std::optional<Rerun> rerun =
-        rerun_after([&] { footprint = (this->*way)(request, claims); });
-    is_attempting_ = false;
-    if (!rerun) return footprint;
-    claims.roll_back();
-    std::tie(machine_.clock, machine_.instructions) = counts;
-    if (rerun != Rerun::same_way) throw Rerun{*rerun};
-  }
-}
-
 std::optional<Footprint> FilteredLaunches::launch(const Program& program, const Launch& launch,
                                                   u64 seed) {
   if (!suits(launch)) return std::nullopt;
   GlobalClaims::Plan plan;
-  std::optional<Footprint> footprint;
-  const auto by = [&](Way way) {
-    return rerun_after([&] { footprint = attempt(way, {program, launch, seed}, plan); });
+  const auto by = [&](void (Try::*way)()) {
+    for (;;) {
+      Try attempt(*this, program, launch, seed, plan);
+      (attempt.*way)();
+      std::optional<Footprint> footprint = attempt.finish();
+      if (footprint || attempt.rerun() != Rerun::same_way) return footprint;
+    }
   };
-  if (by(&FilteredLaunches::run_blocks_apart) == Rerun::interleaved &&
-      !unsuited_.contains(launch.kernel) && by(&FilteredLaunches::run_interleaved)) {
-    unsuited_.insert(launch.kernel);
-  }
+  std::optional<Footprint> footprint = by(&Try::run_blocks_apart);
+  const auto may_signal = [](const Op& op) { return op.may_signal; };
+  if (footprint || unsuited_.contains(launch.kernel) ||
+      std::ranges::none_of(program.ops, may_signal))
+    return footprint;
+  footprint = by(&Try::run_blocks_in_turns);
+  if (!footprint) unsuited_.insert(launch.kernel);
   return footprint;
 }
 

@@ -15,7 +15,7 @@ constexpr std::size_t kManyThreads = std::size_t{1024} * 128;
 class WayOfLaunch : public Observer {
  public:
   Wants wants() const override { return {.every_event = false}; }
-  void launch_began(const LaunchEvent& /*launch*/) override { way = "interleaved"; }
+  void launch_began(const LaunchEvent& /*launch*/) override { way = "in turns"; }
   void accessed(const MemoryEvent& access) override {
     if (access.order == Order::weak) way = "unfiltered";
   }
@@ -70,7 +70,7 @@ TEST(ThreadedLaunch, BlocksThatWaitForEachOtherGoOn) {
     st.global.u32 [%slot], %r4;)");
   const Address out = run.device.allocate(4 * kManyThreads);
   ASSERT_TRUE(run.device.launch(kManyBlocks, {out, run.device.upload(std::vector<int>(512))}));
-  EXPECT_EQ(run.seen.way, "interleaved");
+  EXPECT_EQ(run.seen.way, "in turns");
   EXPECT_TRUE(run.device.read<int>(out, kManyThreads) == std::vector<int>(kManyThreads, 7));
 }
 

@@ -14,14 +14,9 @@ namespace {
 // Few blocks run at once, which keeps their state in cache. More start when those wait for them,
 // up to what the device would hold.
 constexpr u64 kUsualWarps = 16;
-constexpr u64 kMostWarps = u64{64} * kMultiprocessors;
-constexpr u64 kMostBlocks = u64{32} * kMultiprocessors;
 constexpr u64 kWaitingPerWarp = 512;
 constexpr u64 kWaitingForHost = 16 * kWaitingPerWarp;
 constexpr u64 kMostWaitingWhenSampling = 256 * kWaitingPerWarp;
-constexpr u64 kInstructionsBetweenNews = 1 << 14;
-// A block that runs by itself for longer than this, with no thread ending, may wait for another.
-constexpr u64 kMostInstructionsAlone = 1 << 28;
 
 std::atomic<u64> grids_made = 0;
 
@@ -108,11 +103,20 @@ void Grid::make_workspace() {
   workspace = machine.announce(region)->start;
 }
 
+LaunchEvent Grid::event() const {
+  return {program.name,
+          launch.grid,
+          launch.block,
+          lockstep,
+          sampling,
+          shared_arrays_,
+          program.shared_bytes + launch.dynamic_shared_bytes,
+          program.symbol};
+}
+
 void Grid::run() {
   if (launch.is_cooperative) make_workspace();
-  announce(&Observer::launch_began,
-           LaunchEvent{program.name, launch.grid, launch.block, lockstep, sampling, shared_arrays_,
-                       program.shared_bytes + launch.dynamic_shared_bytes, program.symbol});
+  announce(&Observer::launch_began, event());
   try {
     schedule();
   } catch (...) {
@@ -185,42 +189,12 @@ void Grid::tell_progress() {
   told_ += std::exchange(untold_, 0);
 }
 
-u64 Grid::run_alone(u64 index) {
-  random_ = Random(derive_seed(seed_, index));
-  const u64 began = clock = machine.clock, budget = machine.settings.hang_budget;
-  const u64 most = budget == 0 ? kMostInstructionsAlone : std::min(budget, kMostInstructionsAlone);
-  next_block_ = index;
-  start_block();
-  Block& block = *blocks_.front();
-  while (block.live_warps != 0) {
-    // A round gives each warp a turn, in a random order.
-    u64 ran = 0;
-    for (std::size_t left = warps_.size(); left != 0; --left) {
-      const u64 random = random_.next();
-      std::swap(warps_[left - 1], warps_[(random >> 32) * left >> 32]);
-      ran += warps_[left - 1]->run(u64{16} << ((random & 0xffff) * 12 >> 16));
-    }
-    clock += ran;
-    const bool has_moved = release_parked_warps(block, ran == 0) || ran != 0;
-    if (!has_moved || (since_exit_ += ran) > most) throw Rerun::interleaved;
-    if ((untold_ += ran) < kInstructionsBetweenNews) continue;
-    tell_progress();
-    if (attempt->is_given_up) throw Rerun::unfiltered;
-    if (after_turns) after_turns(told_);
-  }
-  end_block(block);
-  return clock - began;
-}
-
 void Grid::take_turn(RunningWarp& warp) {
   // Short turns shuffle the order of nearby accesses, and long ones let a warp run far ahead.
   const u64 ran = warp.run(u64{16} << random_.below(12));
   clock += ran;
   since_exit_ += ran;
-  if ((untold_ += ran) >= kInstructionsBetweenNews) {
-    tell_progress();
-    if (attempt != nullptr && attempt->is_given_up) throw Rerun::unfiltered;
-  }
+  if ((untold_ += ran) >= kInstructionsBetweenNews) tell_progress();
   Block& block = warp.block();
   if (block.live_warps == 0 || block.abandoned) return end_block(block);
   if (!warp.can_run()) check_for_deadlock(block);
@@ -230,7 +204,7 @@ void Grid::take_turn(RunningWarp& warp) {
   gave_up_ = true;
 }
 
-bool Grid::start_block() {
+bool Grid::start_block(std::optional<u32> slot) {
   const u64 threads = launch.block.volume();
   const auto warp_count = static_cast<u32>((threads + kLanes - 1) / kLanes);
   const bool is_full = blocks_.size() >= kMostBlocks || warps_.size() + warp_count > kMostWarps;
@@ -247,8 +221,7 @@ bool Grid::start_block() {
   Block& block = *blocks_.emplace_back(std::move(spare_blocks_.back()));
   spare_blocks_.pop_back();
   block.id.index = next_block_;
-  // The slot decides %smid.
-  if (runs_blocks_alone()) block.id.slot = next_block_ % kMultiprocessors;
+  if (slot) block.id.slot = *slot;
   if (block.filter) block.filter->begin_block();
   next_block_ =
       sampling ? next_sampled_block(next_block_, launch.grid.volume(), threads) : next_block_ + 1;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -14,6 +13,10 @@ namespace assay::emulator {
 
 class HostSignalRecorder;
 
+// What the device holds at once.
+inline constexpr u64 kMostWarps = u64{64} * kMultiprocessors;
+inline constexpr u64 kMostBlocks = u64{32} * kMultiprocessors;
+
 using SpareWarps = std::vector<std::unique_ptr<RunningWarp>>;
 
 // One launch: starts its blocks in order, and gives their warps turns as the seed decides.
@@ -25,15 +28,19 @@ class Grid {
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
   ~Grid() { tell_progress(); }
-  // Throws DeviceLost or CannotRun, or in an attempt Rerun.
+  // Throws DeviceLost or CannotRun.
   void run();
-  // In an attempt: runs one block, whose course owes nothing to those before it. Returns the time
-  // that it took.
-  u64 run_alone(u64 index);
-  bool runs_blocks_alone() const { return attempt != nullptr && attempt->atomics != nullptr; }
+  LaunchEvent event() const;
+
+  // These take the place of run() in an attempt, and throw Rerun. The slot decides %smid.
+  void begin_alone(u64 index, u32 slot);
+  // Runs the block until it ends, or can go no further by itself. Returns whether it moved.
+  bool advance_alone();
+  // While no other block runs.
+  void run_paused_warps();
   // Comes before anything that cannot be rolled back.
   void require_no_attempt() const {
-    if (attempt != nullptr) throw Rerun::unfiltered;
+    if (attempt != nullptr) throw Rerun::another_way;
   }
   // Origins::of() for a literal description, which seldom needs that table's lock.
   Origin origin_at(InstructionId instruction, std::string_view description,
@@ -86,18 +93,22 @@ class Grid {
   u64 epoch = 0;          // goes up with anything that could end another thread's wait
   u64 waiting = 0;        // goes up while threads poll
   HostSignalRecorder* host_signals = nullptr;  // if the host and the kernel can signal each other
-  // run_alone() tells this, now and then, how many warp instructions it has run in all.
-  std::function<void(u64)> after_turns;
+  u64 time_taken = 0;                          // by the blocks that have run alone
+  u32 paused_warps = 0;
   u64 clock;
   u64 faulty_accesses = 0;
   u64 started_blocks = 0;
   std::set<u64> finished_blocks;  // if sampling: those that did all that they would really do
 
  private:
+  static constexpr u64 kInstructionsBetweenNews = 1 << 14;
+
   void make_workspace();
   void schedule();
   void finish();
-  bool start_block();
+  bool start_block(std::optional<u32> slot = {});
+  template <class Turn>
+  u64 run_round(Turn turn);
   void end_block(Block& block);
   RunningWarp* choose_warp();
   bool wait_for_host(bool is_stuck);

@@ -99,6 +99,9 @@ class RunningWarp : public Warp {
   // this gives true. When all have stopped at the same one, they just pass it.
   bool park();
   void pass_barrier();
+  // Whether the warp stops before the present op, which observers may hear, until no other block
+  // runs.
+  bool pause();
   void announce_registers(const Op& op, LaneMask written);
   // Writes a row's running lanes.
   void write_row(u32 row, const Row& values) {
@@ -114,9 +117,8 @@ class RunningWarp : public Warp {
   std::vector<WarpSplit> splits;
   std::vector<Departure> departures;  // since the last barrier of the whole block
   bool held = false;                  // in lockstep, a barrier stops the whole warp
-  bool is_parked = false;
-  bool has_been_heard = false;  // observers have been told of one of its accesses
-  u64 poll_signature = 0;       // of the addresses polled in this lap; 0 if there were none
+  bool is_parked = false, is_paused = false;
+  u64 poll_signature = 0;  // of the addresses polled in this lap; 0 if there were none
   LocalMemory local;
 
  private:

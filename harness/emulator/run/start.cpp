@@ -89,8 +89,8 @@ void RunningWarp::start(Grid& grid, Block& block, u32 index, LaneMask threads) {
   at = {grid.calls.root(), program_->routines.front().entry};
   splits.assign(1, {.lanes = threads, .at = at});
   departures.clear();
-  held = is_parked = has_been_heard = false;
-  is_alone_ = grid.runs_blocks_alone();
+  held = is_parked = is_paused = false;
+  is_alone_ = grid.attempt != nullptr;
   poll_signature = 0;
   states_.clear();
   if (prepared_for_ != grid.launch.kernel) {

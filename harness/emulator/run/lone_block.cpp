@@ -1,0 +1,70 @@
+// A Grid in an attempt holds one block at a time, whose course owes nothing to those before it.
+#include <utility>
+
+#include "harness/emulator/run/grid.h"
+
+namespace assay::emulator {
+namespace {
+
+// A block that runs for longer than this with no thread ending may be waiting for another.
+constexpr u64 kMostInstructionsAlone = 1 << 28;
+// Its other warps may be waiting for one that has paused.
+constexpr u64 kMostInstructionsWhilePaused = 1 << 20;
+// Enough for most loops that poll, and too little to hold up the other host threads.
+constexpr u64 kLongestTurnInOrder = 128;
+
+}  // namespace
+
+void Grid::begin_alone(u64 index, u32 slot) {
+  random_ = Random(derive_seed(seed_, index));
+  clock = machine.clock;
+  next_block_ = index;
+  since_exit_ = 0;
+  start_block(slot);
+}
+
+// Gives each warp a turn, in a random order.
+template <class Turn>
+u64 Grid::run_round(Turn turn) {
+  u64 ran = 0;
+  for (std::size_t left = warps_.size(); left != 0; --left) {
+    const u64 random = random_.next();
+    std::swap(warps_[left - 1], warps_[(random >> 32) * left >> 32]);
+    ran += turn(*warps_[left - 1], u64{16} << ((random & 0xffff) * 12 >> 16));
+  }
+  clock += ran;
+  const u64 budget = machine.settings.hang_budget;
+  if ((since_exit_ += ran) > std::min(budget - 1, kMostInstructionsAlone)) throw Rerun::another_way;
+  if ((untold_ += ran) >= kInstructionsBetweenNews) {
+    tell_progress();
+    if (attempt->is_given_up) throw Rerun::another_way;
+    if (attempt->note_long_run) attempt->note_long_run();
+  }
+  return ran;
+}
+
+bool Grid::advance_alone() {
+  Block& block = *blocks_.front();
+  const u64 before = instructions();
+  while (block.live_warps != 0) {
+    const u64 ran = run_round([](RunningWarp& warp, u64 quantum) { return warp.run(quantum); });
+    if (!release_parked_warps(block, ran == 0) && ran == 0) return instructions() != before;
+    if (paused_warps != 0 && instructions() - before > kMostInstructionsWhilePaused) return true;
+  }
+  time_taken += clock - machine.clock;
+  end_block(block);
+  return true;
+}
+
+void Grid::run_paused_warps() {
+  if (std::exchange(paused_warps, 0) == 0) return;
+  attempt->runs_in_order = true;
+  run_round([](RunningWarp& warp, u64 quantum) -> u64 {
+    if (!std::exchange(warp.is_paused, false)) return 0;
+    warp.held = false;
+    return warp.run(std::min(quantum, kLongestTurnInOrder));
+  });
+  attempt->runs_in_order = false;
+}
+
+}  // namespace assay::emulator
