@@ -63,9 +63,10 @@ void FootprintRecorder::accessed(const MemoryEvent& access) {
 }
 
 void FootprintRecorder::add(const WarpAccess& access) {
+  const bool is_one_word = lanes_equal_to(access.offsets, access.offsets[0]) == kAllLanes;
   sets_.at(static_cast<u8>(access.kind))
-      .add_lanes(access.region->start + access.base, access.offsets.data(), access.lanes,
-                 access.size, access.contiguous);
+      .add_lanes(access.region->start + access.base, access.offsets.data(),
+                 is_one_word ? 1 : access.lanes, access.size, access.contiguous);
 }
 
 void FootprintRecorder::add(const FootprintRecorder& other) {

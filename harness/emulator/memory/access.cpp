@@ -131,10 +131,12 @@ void write_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned si
     throw Rerun::another_way;
   region.write(offset, {&packet.bytes[lane * size], size});
   if (is_tainted && warp.grid().sampling) return region.forget(offset, size);
-  for (unsigned i = 0; is_tainted && i < size; ++i) {
-    const u8 undefined = packet.undefined[lane * size + i];
-    if (undefined == 0) continue;
-    region.mark_undefined(offset + i, undefined,
+  const u8* const undefined = &packet.undefined[lane * size];
+  for (unsigned i = 0, end = 0; is_tainted && i < size; i = std::max(end, i + 1)) {
+    if (undefined[i] == 0) continue;
+    for (end = i + 1; end < size && end % 4 != 0 && (offset + end) % 4 != 0 && undefined[end] != 0;)
+      ++end;
+    region.mark_undefined(offset + i, {undefined + i, end - i},
                           {packet.origins[lane][i / 4], warp.instruction_at(warp.at),
                            warp.thread_index(lane), warp.block().id.index});
   }

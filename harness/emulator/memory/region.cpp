@@ -55,17 +55,15 @@ void Region::mark(u64 offset, u64 count, bool defined) {
     return;
   }
   if (count != 0) defined_prefix_ = std::min(defined_prefix_, offset);
-  const auto mark_within_byte = [&](u64 stop) {
-    const auto mask = static_cast<u8>(low_bits(stop - bit) << bit % 8);
-    u8& byte = defined_.data()[bit / 8];
-    byte &= ~mask;
+  const auto clear_within_word = [&](u64 stop) {
+    bitmap().words[bit / 64] &= ~(low_bits(stop - bit) << bit % 64);
     bit = stop;
   };
-  if (bit % 8 != 0) mark_within_byte(std::min(end, (bit | 7) + 1));
-  const u64 whole_bytes = (end - bit) / 8;
-  defined_.clear(bit / 8, whole_bytes);
-  bit += 8 * whole_bytes;
-  if (bit < end) mark_within_byte(end);
+  if (bit % 64 != 0) clear_within_word(std::min(end, (bit | 63) + 1));
+  const u64 whole_words = (end - bit) / 64;
+  if (whole_words != 0) defined_.clear(bit / 8, 8 * whole_words);
+  bit += 64 * whole_words;
+  if (bit < end) clear_within_word(end);
 }
 
 void Region::define_all() {
@@ -88,8 +86,7 @@ Region::Digest Region::digest() {
     while (bytes.size() >= sizeof(Digest)) absorb(sizeof(Digest));
     if (!bytes.empty()) absorb(bytes.size());
   }
-  // The host may change its own memory at any time.
-  if (!on_host) digest_ = lanes;
+  set_digest(lanes);
   return lanes;
 }
 
@@ -147,11 +144,11 @@ void Region::forget_lazily(u64 offset, u64 count) {
   drop_details(offset, count);
 }
 
-void Region::mark_undefined(u64 offset, u8 bits, const UndefinedStore& store) {
-  settle(offset, 1);
-  mark(offset, 1, false);
+void Region::mark_undefined(u64 offset, ByteView bits, const UndefinedStore& store) {
+  settle(offset, bits.size());
+  mark(offset, bits.size(), false);
   Details& page = details_[offset / kDetailBytes];
-  page.undefined[offset % kDetailBytes] = bits;
+  std::ranges::copy(bits, &page.undefined[offset % kDetailBytes]);
   page.stores[offset % kDetailBytes / 4] = store;
 }
 
@@ -225,7 +222,7 @@ void Region::copy_from(Region& source, u64 source_offset, u64 offset, u64 count)
     for (; done < end && source.has_undefined_stores(); ++done) {
       const Byte byte = source.inspect(source_offset + done, 0);
       data_[offset + done] = byte.value;
-      if (byte.store != nullptr) mark_undefined(offset + done, byte.undefined, *byte.store);
+      if (byte.store != nullptr) mark_undefined(offset + done, {&byte.undefined, 1}, *byte.store);
     }
     done = end;
   }

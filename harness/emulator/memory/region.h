@@ -94,7 +94,8 @@ class Region {
   void forget(u64 offset, u64 count);
   // The same without backing any page. Bytes nearby that only a huge fill has written may go too.
   void forget_lazily(u64 offset, u64 count);
-  void mark_undefined(u64 offset, u8 bits, const UndefinedStore& store);
+  // For bytes within one word, each with some undefined `bits`.
+  void mark_undefined(u64 offset, ByteView bits, const UndefinedStore& store);
   // A byte that was never written reads as `poison`.
   Byte inspect(u64 offset, u8 poison);
 
@@ -111,6 +112,10 @@ class Region {
   Digest digest();
   // For a change through data().
   void forget_digest() { digest_.reset(); }
+  // For bytes that are known to have this one. The host may change its own at any time.
+  void set_digest(const Digest& digest) {
+    if (!on_host) digest_ = digest;
+  }
 
   // Fills are put off, and contents saved, by the chunk.
   static constexpr u64 kChunkBytes = u64{64} << 10;

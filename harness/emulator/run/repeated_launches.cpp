@@ -69,7 +69,9 @@ void RepeatedLaunches::settle(History& history, const Footprint& footprint) {
 
 Footprint RepeatedLaunches::repeat(History& history) {
   for (Region& kept : history.changed) {
-    machine_.memory.find(kept.start)->copy_from(kept, 0, 0, kept.buffer.size);
+    Region& region = *machine_.memory.find(kept.start);
+    region.copy_from(kept, 0, 0, kept.buffer.size);
+    region.set_digest(history.after.at(kept.start));
   }
   machine_.clock += history.instructions;
   machine_.instructions += history.instructions;
