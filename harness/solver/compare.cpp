@@ -32,10 +32,17 @@ constexpr Budget kSecondPass{150'000'000, {24'000'000, 16'000'000}, 3'000'000, 8
 
 constexpr std::size_t kSearchedSuspects = 6;
 
+// Of the stored programs, which take about five for each term.
+std::size_t words_in(const solve::Comparison& comparison) {
+  return comparison.kernel.nodes.size() + comparison.reference.nodes.size();
+}
+
+constexpr std::size_t kWordsOfSmallGraphs = 30'000;
+constexpr std::size_t kWordsOfLargeGraphs = 6'000'000;
+
 unsigned samples_for(const solve::Comparison& comparison) {
-  constexpr std::size_t kWordsOfLargeGraphs = 6'000'000;
-  const std::size_t words = comparison.kernel.nodes.size() + comparison.reference.nodes.size();
-  return words < kWordsOfLargeGraphs ? Samples::kMaxCount : 8;
+  const std::size_t words = words_in(comparison);
+  return words < kWordsOfSmallGraphs ? 512 : words < kWordsOfLargeGraphs ? 32 : 8;
 }
 
 // The operation that a term extends, slices or starts with.
@@ -224,7 +231,7 @@ class Proof {
 solve::Answer prove_in_passes(const solve::Comparison& comparison, QueryCache& cache,
                               Steps& steps) {
   solve::Answer answer;
-  if (samples_for(comparison) == Samples::kMaxCount) {
+  if (words_in(comparison) < kWordsOfLargeGraphs) {
     answer = Proof(comparison, cache, steps).try_samples();
   }
   for (const Budget& budget : {kFirstPass, kSecondPass}) {

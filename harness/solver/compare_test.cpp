@@ -57,7 +57,7 @@ Side hash_with(const std::function<Word(Word, Word, unsigned round)>& add) {
     Words v = input_words(graph, 4, 64);
     for (unsigned round = 0; round < 60; ++round) {
       const Word sum = add(v[0] * 0x9e3779b97f4a7c15, v[1] ^ v[2].rotated(23), round);
-      v = {v[1] + sum.rotated(41), v[2] ^ sum, v[3] + v[0], sum};
+      v = {v[1] + sum.rotated(41), v[2] ^ sum, v[3] + v[0] + mix_bits(round + 1), sum};
     }
     return v;
   };

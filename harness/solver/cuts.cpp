@@ -12,7 +12,6 @@
 namespace assay::solver {
 namespace {
 
-constexpr std::size_t kMaxLocalTerms = 3000;
 constexpr unsigned kTrials = 16;
 
 class CutSearch {
@@ -23,15 +22,17 @@ class CutSearch {
     reach(right, 2);
   }
 
-  bool run(const std::unordered_set<Term>& opened, bool cuts_only_shared, Steps& steps) {
+  bool run(const CutRules& rules, bool cuts_only_shared, Steps& steps) {
     for (; !frontier_.empty(); steps.spend(1 + std::exchange(evaluations_, 0) / 100)) {
-      if (inner_.size() > kMaxLocalTerms || steps.left() == 0) return false;
+      if (inner_.size() > rules.max_terms || steps.left() == 0) return false;
       const Term term = frontier_.top();
       frontier_.pop();
       const std::uint32_t place = places_.at(term);
       const Node& node = (*graph_)[term];
-      const bool is_leaf = operand_count(node.op) == 0;
-      const bool must_open = node.op == Op::table || opened.contains(term) ||
+      const bool is_leaf = operand_count(node.op) == 0 || rules.always->contains(term);
+      // Tests of one index exclude each other, which samples show too seldom.
+      const bool tests_an_index = node.op == Op::equal && graph_->width(node.operands[0]) <= 16;
+      const bool must_open = node.op == Op::table || tests_an_index || rules.never.contains(term) ||
                              (entries_[place].sides != 3 && cuts_only_shared);
       if (is_leaf || (!must_open && agree_when_free(entries_[place]))) {
         entries_[place].is_cut = true;
@@ -116,13 +117,13 @@ class CutSearch {
 }  // namespace
 
 std::optional<Query> local_query(const Graph& graph, const Samples& samples, Term left, Term right,
-                                 const std::unordered_set<Term>& opened, Steps& steps) {
+                                 const CutRules& rules, Steps& steps) {
   // A term that only one side reads may matter too seldom for samples to show it, as a carry does.
   // But if it truly does not matter, opening it leads all the way to the input.
   for (const bool cuts_only_shared : {true, false}) {
     CutSearch search(graph, samples, left, right);
-    if (!search.run(opened, cuts_only_shared, steps)) continue;
-    return make_query(graph, left, right, 4 * kMaxLocalTerms,
+    if (!search.run(rules, cuts_only_shared, steps)) continue;
+    return make_query(graph, left, right, 4 * rules.max_terms,
                       [&](Term term) { return search.is_cut(term); });
   }
   return std::nullopt;

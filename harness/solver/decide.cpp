@@ -11,7 +11,10 @@ Outcome decide_by_edge_values(const Query& query, Steps steps, unsigned trials) 
     Outcome outcome{Outcome::Kind::differs};
     for (const Node& node : query.nodes) {
       if (node.op != Op::unknown) continue;
-      outcome.values.push_back(trial < 32 ? random_value(node, random) : edge_value(node, random));
+      outcome.values.push_back(
+          trial < 16       ? random_value(node, random)
+          : trial % 2 == 0 ? edge_value(node, random)
+                           : run_value(node, random, trial % 4 == 1 ? trial : random.next()));
     }
     steps.spend(1 + query.nodes.size() / 64);
     if (refutes(query, outcome.values)) return outcome;
@@ -28,13 +31,11 @@ Outcome decide(const Query& query, Steps steps) {
   };
   attempt(decide_by_edge_values, all / 16, 64U);
   attempt(decide_by_algebra, all / 4);
-  if (is_arithmetic(query)) {
-    attempt(decide_by_edge_values, all / 16, 2000U);
-  } else {
-    attempt(decide_by_clauses, all / 4, std::span<const Value>());
-  }
-  attempt(decide_by_integers, all / 3);
-  attempt(decide_by_clauses, all, std::span<const Value>());
+  const bool suits_clauses = !is_arithmetic(query);
+  attempt(decide_by_edge_values, all / 16, suits_clauses ? 500U : 2000U);
+  if (suits_clauses) attempt(decide_by_clauses, all / 4, std::span<const Value>());
+  attempt(decide_by_integers, all / (suits_clauses ? 4 : 2));
+  attempt(decide_by_clauses, all / (suits_clauses ? 2 : 4), std::span<const Value>());
   return outcome;
 }
 

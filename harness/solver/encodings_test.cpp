@@ -61,7 +61,9 @@ TEST(Clauses, AgreeWithEveryInputAtSmallWidths) {
 }
 
 TEST(Integers, AgreeWithEveryInputAtSmallWidths) {
-  expect_true_answers(seeds(25), 60, decide_by_integers);
+  expect_true_answers(seeds(25), 60, [](const Query& query, Steps steps) {
+    return decide_by_integers(query, Steps(steps, 40'000));
+  });
 }
 
 TEST(Clauses, ComputeEachOperationAtRegisterWidths) {
@@ -105,8 +107,9 @@ void expect_true_polynomials(const Query& query, const Algebra& algebra,
     const Symbol& symbol = algebra.symbols()[symbols.size()];
     Integer value = 1;
     if (symbol.kind == Symbol::Kind::free) value = free_value(symbols.size());
-    if (symbol.kind == Symbol::Kind::gated)
-      value = value_of(symbol.gate) * value_of(symbol.operand);
+    if (symbol.kind == Symbol::Kind::gated || symbol.kind == Symbol::Kind::whole_product) {
+      value = value_of(symbol.factor) * value_of(symbol.operand);
+    }
     if (symbol.kind == Symbol::Kind::quotient) {
       mpz_fdiv_q(value.get_mpz_t(), value_of(symbol.operand).get_mpz_t(),
                  symbol.divisor.get_mpz_t());
@@ -137,8 +140,7 @@ TEST(Algebra, GivesEachTermItsValueAndTrueBounds) {
     }
     const Query query = *make_query(graph, all, all, 10000);
     Steps steps(kAmpleSteps / 20);
-    Algebra algebra(seed % 8 < 6 ? Algebra::Quotients::normal : Algebra::Quotients::as_written,
-                    steps);
+    Algebra algebra(static_cast<Algebra::Form>(seed % 3), steps);
     try {
       const Translation translation(query, algebra);
       for (const Bytes& input : source.inputs()) {

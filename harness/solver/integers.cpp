@@ -101,7 +101,7 @@ class LinearProblem {
     if (symbol.kind == Symbol::Kind::quotient) {
       bound(sum(symbol.operand) - number(symbol.divisor) * x, 0, symbol.divisor - 1);
     } else if (symbol.kind == Symbol::Kind::gated) {
-      const z3::expr is_open = sum(symbol.gate) >= 1;
+      const z3::expr is_open = sum(symbol.factor) >= 1;
       solver_.add(z3::ite(is_open, x == sum(symbol.operand), x == 0));
     }
     return x;
@@ -123,10 +123,36 @@ std::set<Value> moduli_of(const Query& query) {
   return moduli;
 }
 
+// Numbers below p are equal if they are congruent. Modulo p the quotients by p drop out, and the
+// weights of limbs become small.
+bool is_congruent_and_reduced(const Query& query, Steps steps) try {
+  const std::set<Value> moduli = moduli_of(query);
+  if (moduli.empty()) return false;
+  Algebra algebra(Algebra::Form::whole_products, steps);
+  const Translation values(query, algebra);
+  const Bounded& left = values[query.left];
+  const Bounded& right = values[query.right];
+  return std::ranges::any_of(moduli, [&](Value modulus) {
+    const Integer p = integer_of(modulus);
+    if (left.high >= p && right.high >= p) return false;
+    const Polynomial residue =
+        residue_of((left - right).polynomial, p, algebra, Steps(steps, steps.left() / 2));
+    LinearProblem problem(algebra);
+    z3::expr question = problem.sum(residue) != 0;
+    for (const Bounded* side : {&left, &right}) {
+      if (side->high >= p)
+        question = question || problem.sum(side->polynomial) >= problem.number(p);
+    }
+    return problem.check(question, Steps(steps, steps.left())) == z3::unsat;
+  });
+} catch (const AlgebraTooLarge&) {
+  return false;
+}
+
 }  // namespace
 
 Outcome decide_by_algebra(const Query& query, Steps steps) try {
-  Algebra algebra(Algebra::Quotients::normal, steps);
+  Algebra algebra(Algebra::Form::normal, steps);
   const Translation values(query, algebra);
   const bool same = values[query.left].polynomial == values[query.right].polynomial;
   return {same ? Outcome::Kind::equal : Outcome::Kind::unknown};
@@ -135,29 +161,12 @@ Outcome decide_by_algebra(const Query& query, Steps steps) try {
 }
 
 Outcome decide_by_integers(const Query& query, Steps steps) try {
-  Algebra algebra(Algebra::Quotients::as_written, steps);
-  const Translation values(query, algebra);
-  const Bounded& left = values[query.left];
-  const Bounded& right = values[query.right];
-  const Polynomial difference = (left - right).polynomial;
-
-  // Numbers below p are equal if they are congruent. Modulo p the quotients by p drop out, and the
-  // weights of limbs become small.
-  for (const Value modulus : moduli_of(query)) {
-    const Integer p = integer_of(modulus);
-    if (left.high >= p && right.high >= p) continue;
-    LinearProblem problem(algebra);
-    z3::expr question =
-        problem.sum(residue_of(difference, p, algebra, Steps(steps, steps.left() / 4))) != 0;
-    for (const Bounded* side : {&left, &right}) {
-      if (side->high >= p)
-        question = question || problem.sum(side->polynomial) >= problem.number(p);
-    }
-    if (problem.check(question, Steps(steps, steps.left() / 2)) == z3::unsat) {
-      return {Outcome::Kind::equal};
-    }
+  if (is_congruent_and_reduced(query, Steps(steps, steps.left() / 4 * 3))) {
+    return {Outcome::Kind::equal};
   }
-
+  Algebra algebra(Algebra::Form::as_written, steps);
+  const Translation values(query, algebra);
+  const Polynomial difference = (values[query.left] - values[query.right]).polynomial;
   LinearProblem problem(algebra);
   const z3::check_result result =
       problem.check(problem.sum(difference) != 0, Steps(steps, steps.left()));

@@ -12,14 +12,14 @@
 namespace assay::solver {
 namespace {
 
-constexpr std::size_t kMaxCandidates = 3;
-// A value before its last correction rightly differs from the result, and the next pair holds.
+// A value before its last correction rightly differs from the result, and a later pair holds.
 // After a fault every later pair fails, at ever greater cost.
-constexpr unsigned kMaxFailures = 8;
-constexpr unsigned kMaxFailuresToWiden = 3;
+constexpr unsigned kMaxFailures = 24;
 constexpr unsigned kWidenings = 3;
-// Two of the reference's own values are worth merging only if that is easy.
-constexpr std::uint64_t kStepsForEasyPair = 30'000;
+constexpr std::uint64_t kBriefSteps = 60'000;
+constexpr std::size_t kMaxLocalTerms = 3000;
+constexpr std::size_t kBriefTerms = 300;
+constexpr std::size_t kTermsWithinReference = 24;
 
 void open_below(const Graph& graph, Term term, unsigned levels, std::unordered_set<Term>& opened) {
   const Node& node = graph[term];
@@ -44,7 +44,12 @@ void describe(const Query& query, const std::vector<Value>& values, Suspect& sus
 }  // namespace
 
 Pairing::Pairing(Graph& graph, Samples& samples, QueryCache& cache, Steps& steps, Limits limits)
-    : graph_(&graph), samples_(&samples), cache_(&cache), steps_(&steps), limits_(limits) {}
+    : graph_(&graph),
+      samples_(&samples),
+      cache_(&cache),
+      steps_(&steps),
+      limits_(limits),
+      candidates_(graph, samples) {}
 
 void Pairing::update() {
   samples_->update();
@@ -58,67 +63,53 @@ void Pairing::update() {
   }
 }
 
-// It ignores leading zeros, and the sense of a condition. There is none for a value that is nearly
-// always the same, since samples cannot tell such values apart.
-std::optional<std::uint64_t> Pairing::signature(Slice slice) const {
-  constexpr unsigned kMinChanges = 7;
-  const Value mask = (*graph_)[slice.term].mask >> slice.low & terms::ones(slice.width);
-  const auto value_in = [&](unsigned i) { return (*samples_)(slice.term, i) >> slice.low & mask; };
-  const Value flip = mask == 1 ? value_in(0) : 0;
-  std::uint64_t hash = 0;
-  unsigned changes = 0;
-  Value last = 0;
-  for (unsigned i = 0; i < samples_->count(); ++i) {
-    const Value value = value_in(i) ^ flip;
-    hash = mix_bits(hash + static_cast<std::uint64_t>(value)) +
-           static_cast<std::uint64_t>(value >> 64);
-    changes += i > 0 && value != last ? 1 : 0;
-    last = value;
+Term Pairing::settle(Term term, Term replacement) {
+  update();
+  for (const Term each : {replacement, term}) {
+    state(each).is_seen = true;
+    state(each).replacement = replacement;
   }
-  return changes >= std::min(kMinChanges, samples_->count() - 3) ? std::optional(hash)
-                                                                 : std::nullopt;
+  return replacement;
 }
 
-// One side may hold in halves what the other holds whole.
-void Pairing::offer(Slice slice) {
-  const auto key = signature(slice);
-  if (key && candidates_.count(*key) < kMaxCandidates) candidates_.emplace(*key, slice);
-  if (slice.width <= 32 || (*graph_)[slice.term].op == Op::concat) return;
-  const std::uint8_t half = slice.width > 64 ? 64 : 32;
-  offer({slice.term, slice.low, half});
-  offer({slice.term, static_cast<std::uint8_t>(slice.low + half),
-         static_cast<std::uint8_t>(slice.width - half)});
+Term Pairing::term_of(Slice slice, unsigned width) {
+  const Term term = graph_->resize(graph_->extract(slice.term, slice.low, slice.width), width);
+  update();
+  return term;
 }
 
-bool Pairing::has_candidates(Slice slice) const {
-  const auto key = signature(slice);
-  return key && candidates_.contains(*key);
+std::optional<Value> Pairing::modulus_of(Term term) const {
+  const Node& node = (*graph_)[term];
+  return node.op == Op::remainder ? graph_->value_of(node.operands[1]) : std::nullopt;
 }
 
-bool Pairing::prove(Term kernel, Term reference) {
+bool Pairing::prove(Term kernel, Term reference, Effort effort) {
   if (failed_.contains({kernel, reference})) return false;
   if (is_same_sum(*graph_, kernel, reference, *steps_)) return true;
   update();
   Suspect suspect{kernel, reference, {line_, (*graph_)[reference].line}};
-  const bool is_brief = !in_kernel_ || wasted_ >= limits_.wasted;
-  const bool may_widen = !is_brief && state(kernel).failures <= kMaxFailuresToWiden;
-  const std::uint64_t limit = is_brief ? kStepsForEasyPair : limits_.per_pair;
+  const bool is_brief = effort == Effort::brief || wasted_ >= limits_.wasted;
+  const std::uint64_t limit = is_brief ? kBriefSteps : limits_.per_pair;
   Steps steps(*steps_, limit);
-  std::unordered_set<Term> opened;
-  for (unsigned round = 0; round <= (may_widen ? kWidenings : 0); ++round) {
-    const auto query = local_query(*graph_, *samples_, kernel, reference, opened, steps);
+  CutRules rules{{},
+                 &always_cut_,
+                 !in_kernel_ ? kTermsWithinReference
+                 : is_brief  ? kBriefTerms
+                             : kMaxLocalTerms};
+  for (unsigned round = 0; round <= (is_brief ? 0 : kWidenings); ++round) {
+    const auto query = local_query(*graph_, *samples_, kernel, reference, rules, steps);
     if (!query) break;
     const Outcome& outcome = cache_->decide(*query, Steps(steps, limit / (round == 0 ? 2 : 8)));
     if (outcome.is_equal()) return true;
     suspect.is_open = !outcome.differs();
-    if (!outcome.differs()) break;
+    if (suspect.is_open) break;
     if (round == 0) describe(*query, outcome.values, suspect);
     // The cuts may never take those values together.
-    const std::size_t before = opened.size();
-    for (const Term cut : query->variables) open_below(*graph_, cut, 1 << round, opened);
-    if (opened.size() == before) break;
+    const std::size_t before = rules.never.size();
+    for (const Term cut : query->variables) open_below(*graph_, cut, 1 << round, rules.never);
+    if (rules.never.size() == before) break;
   }
-  if (!in_kernel_) return false;
+  if (effort == Effort::brief) return false;
   wasted_ += steps.spent();
   failed_.emplace(kernel, reference);
   suspects_.push_back(std::move(suspect));
@@ -126,34 +117,97 @@ bool Pairing::prove(Term kernel, Term reference) {
 }
 
 bool Pairing::prove_output(Term kernel, Term reference) {
-  if (kernel == reference) return true;
   update();
   line_ = (*graph_)[kernel].line;
-  return state(kernel).failures < kMaxFailures && steps_->left() > 0 && prove(kernel, reference);
+  return state(kernel).failures < kMaxFailures && steps_->left() > 0 &&
+         prove(kernel, reference, Effort::full);
+}
+
+// A kernel may leave p in a value, and take it out only at the end. The value then becomes the
+// remainder or the remainder plus p, by a condition that later proofs take for any.
+std::optional<Term> Pairing::pair_with_remainder(Term kernel, Term remainder) {
+  Graph& graph = *graph_;
+  const unsigned width = graph.width(kernel);
+  const Value modulus = *modulus_of(remainder);
+  const Term reduced = graph.resize(remainder, width);
+  const Term p = graph.constant(width, modulus);
+  const Term is_reduced = graph.less(kernel, p);
+  const Term corrected = graph.select(is_reduced, kernel, graph.subtract(kernel, p));
+  if (!prove(corrected, reduced, Effort::full)) {
+    if (!suspects_.empty() && suspects_.back().kernel == corrected)
+      suspects_.back().kernel = kernel;
+    return std::nullopt;
+  }
+  const auto stands_for_it = [&](const Suspect& suspect) { return suspect.reference == reduced; };
+  const bool is_equal = prove(kernel, reduced, Effort::full);
+  std::erase_if(suspects_, stands_for_it);
+  if (is_equal) return reduced;
+
+  const Term has_room = graph.less(reduced, graph.negate(p));
+  const Term holds_p = graph.bit_and(graph.bit_not(is_reduced), has_room);
+  update();
+  always_cut_.insert(is_reduced);
+  state(holds_p).failures = 0;
+  return graph.select(holds_p, graph.add(reduced, p), reduced);
+}
+
+// Only the whole value is congruent to anything.
+std::optional<Term> Pairing::pair_half_of_remainder(Term half, Slice candidate) {
+  auto& [low, high] = halves_[candidate.term];
+  (candidate.low == 0 ? low : high) = half;
+  if (low == Term{} || high == Term{}) return std::nullopt;
+  const auto whole = pair_with_remainder(graph_->concat(high, low), candidate.term);
+  if (!whole) return std::nullopt;
+  const Term below = settle(low, graph_->extract(*whole, 0, 32));
+  const Term above = settle(high, graph_->extract(*whole, 32, 32));
+  halves_.erase(candidate.term);
+  return candidate.low == 0 ? below : above;
 }
 
 std::optional<Term> Pairing::find_equal(Slice slice) {
-  const auto key = signature(slice);
-  if (!key) return std::nullopt;
-  std::vector<Slice> candidates;
-  for (auto [at, end] = candidates_.equal_range(*key); at != end; ++at) {
-    candidates.push_back(at->second);
-  }
-  std::ranges::sort(candidates, {}, [](Slice other) { return std::pair(other.term, other.low); });
-
-  Graph& graph = *graph_;
-  for (const Slice other : candidates) {
-    const unsigned width = std::max(slice.width, other.width);
-    const Term ours = graph.resize(graph.extract(slice.term, slice.low, slice.width), width);
-    Term theirs = graph.resize(graph.extract(other.term, other.low, other.width), width);
-    update();
-    if ((*samples_)(ours, 0) != (*samples_)(theirs, 0)) {
-      theirs = graph.bit_xor(theirs, graph.constant(width, 1));
+  const std::vector<Slice> candidates = candidates_.like(slice);
+  // Two of the reference's own values are worth merging only if that is easy.
+  for (const Effort effort : {Effort::brief, Effort::full}) {
+    if (effort == Effort::full && !in_kernel_) return std::nullopt;
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      const Slice other = candidates[effort == Effort::brief ? i : candidates.size() - 1 - i];
+      const unsigned width = std::max(slice.width, other.width);
+      const Term ours = term_of(slice, width);
+      Term theirs = term_of(other, width);
+      if ((*samples_)(ours, 0) != (*samples_)(theirs, 0)) {
+        theirs = graph_->bit_xor(theirs, graph_->constant(width, 1));
+      }
+      const Value modulus = modulus_of(other.term).value_or(0);
+      std::optional<Term> equal;
+      if (ours == theirs) {
+        equal = theirs;
+      } else if (modulus == 0 || effort == Effort::brief) {
+        if (prove(ours, theirs, effort)) equal = theirs;
+      } else if (slice.width == 32 && terms::bit_length(modulus - 1) > 32 &&
+                 terms::bit_length(modulus) <= 64) {
+        equal = pair_half_of_remainder(term_of(slice, 32), other);
+      } else if (other.low == 0 && modulus <= terms::ones(slice.width)) {
+        equal = pair_with_remainder(term_of(slice, slice.width), other.term);
+      }
+      if (equal) return graph_->resize(*equal, slice.width);
     }
-    if (ours == theirs || prove(ours, theirs)) return graph.resize(theirs, slice.width);
   }
-  if (in_kernel_ && !candidates.empty()) ++state(slice.term).failures;
+  if (!candidates.empty()) ++state(slice.term).failures;
   return std::nullopt;
+}
+
+// The reference may hold in halves what the kernel holds whole.
+std::optional<Term> Pairing::find_equal_halves(Term term) {
+  const Slice low{term, 0, 32};
+  const Slice high{term, 32, 32};
+  if (!in_kernel_ || graph_->width(term) != 64 || (*graph_)[term].op == Op::concat ||
+      candidates_.like(high).empty() || candidates_.like(low).empty() ||
+      !candidates_.like({term, 0, 64}).empty()) {
+    return std::nullopt;
+  }
+  const auto below = find_equal(low);
+  const auto above = below ? find_equal(high) : std::nullopt;
+  return above ? std::optional(graph_->concat(*above, *below)) : std::nullopt;
 }
 
 Term Pairing::replace(Term term, std::uint32_t line) {
@@ -162,26 +216,19 @@ Term Pairing::replace(Term term, std::uint32_t line) {
   line_ = line;
   const Node node = (*graph_)[term];
   const bool is_extension = node.op == Op::concat && (*graph_)[node.operands[0]].max == 0;
-  const Slice whole{term, 0, node.width};
-  std::optional<Term> equal;
   // A stored word's bytes are compared as that word, or not at all.
   const bool is_byte = node.op == Op::extract && node.width == 8;
-  if (node.op != Op::constant && node.op != Op::table && !is_extension && !is_byte) {
-    if (state(term).failures < kMaxFailures && steps_->left() > 0) {
-      equal = find_equal(whole);
-      const Slice low{term, 0, 32};
-      const Slice high{term, 32, 32};
-      if (!equal && in_kernel_ && node.width == 64 && node.op != Op::concat &&
-          !has_candidates(whole) && has_candidates(low) && has_candidates(high)) {
-        const auto below = find_equal(low);
-        const auto above = below ? find_equal(high) : std::nullopt;
-        if (above) equal = graph_->concat(*above, *below);
-      }
-    }
-    if (!equal && !in_kernel_) offer(whole);
+  if (node.op == Op::constant || node.op == Op::table || is_extension || is_byte) {
+    return settle(term, term);
   }
-  state(term).is_seen = true;
-  return state(term).replacement = equal.value_or(term);
+  const Slice whole{term, 0, node.width};
+  std::optional<Term> equal;
+  if (state(term).failures < kMaxFailures && steps_->left() > 0) {
+    equal = find_equal(whole);
+    if (!equal) equal = find_equal_halves(term);
+  }
+  if (!equal && !in_kernel_) candidates_.add(whole);
+  return settle(term, equal.value_or(term));
 }
 
 }  // namespace assay::solver

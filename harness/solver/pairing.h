@@ -4,10 +4,12 @@
 #include <optional>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "harness/solve/solve.h"
+#include "harness/solver/candidates.h"
 #include "harness/solver/decide.h"
 #include "harness/solver/query.h"
 #include "harness/solver/samples.h"
@@ -29,7 +31,7 @@ struct Suspect {
 // equal terms is then the same term, so every proof is about a few operations.
 class Pairing {
  public:
-  // Once pairs that failed have taken `Limits::wasted` steps, the rest get few.
+  // Once pairs that failed have taken `wasted` steps, the rest get few.
   struct Limits {
     std::uint64_t per_pair;
     std::uint64_t wasted;
@@ -47,38 +49,41 @@ class Pairing {
   const std::vector<Suspect>& suspects() const { return suspects_; }
 
  private:
-  struct Slice {
-    Term term;
-    std::uint8_t low;
-    std::uint8_t width;
-  };
   struct State {
     Term replacement{};
     bool is_seen = false;
-    // The most pairs that failed on a path to this term, since the last that was proved.
+    // The most terms that failed to pair on a path to this one, since the last that paired.
     std::uint8_t failures = 0;
   };
+  // In the order that they are tried.
+  enum class Effort : std::uint8_t { brief, full };
 
   void update();
   State& state(Term term) { return states_[number_of(term)]; }
-  std::optional<std::uint64_t> signature(Slice slice) const;
-  void offer(Slice slice);
-  bool has_candidates(Slice slice) const;
+  Term settle(Term term, Term replacement);
+  Term term_of(Slice slice, unsigned width);
+  std::optional<Value> modulus_of(Term term) const;
+
   std::optional<Term> find_equal(Slice slice);
-  bool prove(Term kernel, Term reference);
+  std::optional<Term> find_equal_halves(Term term);
+  std::optional<Term> pair_half_of_remainder(Term half, Slice candidate);
+  std::optional<Term> pair_with_remainder(Term kernel, Term remainder);
+  bool prove(Term kernel, Term reference, Effort effort);
 
   Graph* graph_;
   Samples* samples_;
   QueryCache* cache_;
   Steps* steps_;
   Limits limits_;
+  Candidates candidates_;
   std::uint64_t wasted_ = 0;
   bool in_kernel_ = false;
   std::uint32_t line_ = 0;
   std::vector<State> states_;
-  std::unordered_multimap<std::uint64_t, Slice> candidates_;
   std::vector<Suspect> suspects_;
   std::set<std::pair<Term, Term>> failed_;
+  std::unordered_map<Term, std::pair<Term, Term>> halves_;  // the kernel's latest, of a remainder
+  std::unordered_set<Term> always_cut_;
 };
 
 }  // namespace assay::solver

@@ -64,8 +64,8 @@ Polynomial reduced(const Polynomial& polynomial, const Integer& modulus) {
   return rest;
 }
 
-Algebra::Algebra(Quotients quotients, Steps& steps)
-    : form_(quotients), steps_(&steps), symbols_{{.low = 1, .high = 1}} {}
+Algebra::Algebra(Form form, Steps& steps)
+    : form_(form), steps_(&steps), symbols_{{.low = 1, .high = 1}} {}
 
 void Algebra::charge(std::size_t coefficients) {
   steps_->spend(1 + coefficients);
@@ -112,6 +112,14 @@ std::uint32_t Algebra::product_symbol(std::uint32_t a, std::uint32_t b) {
 }
 
 Bounded Algebra::product(const Bounded& a, const Bounded& b) {
+  if (form_ == Form::whole_products && !a.is_constant() && !b.is_constant()) {
+    const auto [place, is_new] =
+        whole_products_.try_emplace(std::minmax(a.polynomial, b.polynomial));
+    if (!is_new) return place->second;
+    const auto [low, high] = bounds_of_product(a.low, a.high, b.low, b.high);
+    return place->second =
+               add_symbol({Symbol::Kind::whole_product, low, high, a.polynomial, 0, b.polynomial});
+  }
   charge(2 * a.polynomial.size() * b.polynomial.size());
   Bounded result;
   for (const auto& [x, x_coefficient] : a.polynomial) {
@@ -138,14 +146,27 @@ std::uint32_t Algebra::inner_quotient(const Polynomial& x) const {
   return chosen;
 }
 
+// Terms that the divisor divides come out. So do multiples of it, if what is left is then a carry.
 Bounded Algebra::divide_as_written(const Bounded& x, const Integer& divisor) {
-  if (divisor == 1) return x;
-  const auto [place, is_new] = quotients_.try_emplace({divisor, x.polynomial});
-  if (is_new) {
-    place->second = add_symbol({Symbol::Kind::quotient, floor_of(x.low, divisor),
-                                floor_of(x.high, divisor), x.polynomial, divisor});
+  charge(2 * x.polynomial.size());
+  Bounded rest = bounded(reduced(x.polynomial, divisor));
+  if (!is_carry(rest.low / divisor, rest.high / divisor)) {
+    Polynomial kept = x.polynomial;
+    std::erase_if(kept, [&](const auto& term) { return term.second % divisor == 0; });
+    rest = bounded(std::move(kept));
   }
-  return place->second;
+  Polynomial multiples = (x - rest).polynomial;
+  for (auto& [symbol, coefficient] : multiples) coefficient /= divisor;
+  const Bounded whole = bounded(std::move(multiples));
+  const Integer low =
+      std::max<Integer>(floor_of(rest.low, divisor), floor_of(x.low, divisor) - whole.high);
+  const Integer high =
+      std::min<Integer>(floor_of(rest.high, divisor), floor_of(x.high, divisor) - whole.low);
+  if (low == high) return whole + Bounded::constant(low);
+  const auto [place, is_new] = quotients_.try_emplace({divisor, rest.polynomial});
+  if (is_new)
+    place->second = add_symbol({Symbol::Kind::quotient, low, high, rest.polynomial, divisor});
+  return whole + place->second;
 }
 
 // Whole multiples of the divisor come out of the quotient.
@@ -206,7 +227,7 @@ Bounded Algebra::quotient(const Bounded& x, const Integer& divisor) {
   const Integer high = floor_of(x.high, divisor);
   if (low == high) return Bounded::constant(low);
   Bounded result =
-      form_ == Quotients::normal ? divide(x.polynomial, divisor) : divide_as_written(x, divisor);
+      form_ == Form::normal ? divide(x.polynomial, divisor) : divide_as_written(x, divisor);
   result.low = std::max(result.low, low);
   result.high = std::min(result.high, high);
   note(result);
@@ -230,7 +251,7 @@ Bounded Algebra::gated(const Bounded& gate, const Bounded& x) {
                                 .low = std::min<Integer>(x.low, 0),
                                 .high = std::max<Integer>(x.high, 0),
                                 .operand = x.polynomial,
-                                .gate = gate.polynomial});
+                                .factor = gate.polynomial});
   }
   return place->second;
 }

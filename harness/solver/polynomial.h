@@ -39,19 +39,21 @@ Bounded operator*(Bounded a, const Integer& factor);
 inline Bounded operator-(Bounded a, const Bounded& b) { return std::move(a) + b * -1; }
 
 // Whether a range has so few values that they can be tried in turn.
-inline bool is_carry(const Integer& low, const Integer& high) { return high - low <= 3; }
+inline bool is_carry(const Integer& low, const Integer& high) { return high - low <= 7; }
 
 // Each coefficient's least residue.
 Polynomial reduced(const Polynomial& polynomial, const Integer& modulus);
 
 struct Symbol {
-  enum class Kind : std::uint8_t { free, quotient, gated, product };
+  enum class Kind : std::uint8_t { free, quotient, gated, product, whole_product };
   Kind kind = Kind::free;
   Integer low;
   Integer high;
-  Polynomial operand;  // quotient: floor(operand / divisor); gated: operand if `gate` is 1, or 0
+  // A quotient is floor(operand / divisor). A gated symbol and a whole product are operand times
+  // `factor`, which for the first is 0 or 1.
+  Polynomial operand;
   Integer divisor;
-  Polynomial gate;
+  Polynomial factor;
   std::vector<std::uint32_t> factors;  // of a product, in order
 };
 
@@ -61,11 +63,17 @@ struct AlgebraTooLarge : std::exception {};
 // out.
 class Algebra {
  public:
-  // In normal form the carries of two programs cancel, even if these add in different orders or in
-  // limbs of different sizes. As written, they keep the small ranges that a solver needs.
-  enum class Quotients : std::uint8_t { normal, as_written };
+  enum class Form : std::uint8_t {
+    // The carries of two programs cancel, even if these add in different orders or in limbs of
+    // different sizes.
+    normal,
+    // Carries keep the small ranges that a solver needs.
+    as_written,
+    // Likewise, and a product of sums is one symbol, which spares a solver their large weights.
+    whole_products,
+  };
 
-  Algebra(Quotients quotients, Steps& steps);
+  Algebra(Form form, Steps& steps);
 
   const std::vector<Symbol>& symbols() const { return symbols_; }
   // Bounds that were met on the way, and that the forms of quotients no longer show.
@@ -88,13 +96,14 @@ class Algebra {
   Bounded divide_reduced(Polynomial x, Integer divisor);
   std::uint32_t inner_quotient(const Polynomial& x) const;
 
-  Quotients form_;
+  Form form_;
   Steps* steps_;
   std::vector<Symbol> symbols_;
   std::vector<Bounded> facts_;
   std::map<std::vector<std::uint32_t>, std::uint32_t> products_;
   std::map<std::pair<Integer, Polynomial>, Bounded> quotients_;
   std::map<std::pair<Polynomial, Polynomial>, Bounded> gated_;
+  std::map<std::pair<Polynomial, Polynomial>, Bounded> whole_products_;
 };
 
 }  // namespace assay::solver

@@ -118,6 +118,11 @@ Value edge_value(const Node& node, Random& random) {
   return within_bounds(node, value);
 }
 
+Value run_value(const Node& node, Random& random, std::uint64_t run) {
+  if (random.below(5) == 0) return edge_value(node, random);
+  return mix_bits(run) % 2 == 0 ? 0 : within_bounds(node, node.max);
+}
+
 bool is_arithmetic(const Query& query) {
   return std::ranges::any_of(query.nodes, [](const Node& node) {
     return node.op == Op::multiply || node.op == Op::divide || node.op == Op::remainder;

@@ -55,6 +55,8 @@ bool refutes(const Query& query, std::span<const Value> variables);
 // A value within a node's bounds: at random, or of words such as 0, 1 and 2^32 - 1.
 Value random_value(const Node& node, Random& random);
 Value edge_value(const Node& node, Random& random);
+// Mostly all ones or all zeros, as `run` says: a long carry needs many such words in a row.
+Value run_value(const Node& node, Random& random, std::uint64_t run);
 
 // Whether it multiplies or divides, which clauses are bad at.
 bool is_arithmetic(const Query& query);

@@ -9,7 +9,7 @@ namespace assay::solver {
 // exact. Carries stay as they are.
 Polynomial residue_of(const Polynomial& x, const Integer& modulus, const Algebra& algebra,
                       Steps steps) try {
-  Algebra normal(Algebra::Quotients::normal, steps);
+  Algebra normal(Algebra::Form::normal, steps);
   std::vector<Bounded> images{Bounded::constant(1)};
   std::map<std::uint32_t, std::uint32_t> origins{{0, 0}};
   const auto image_of = [&](const Polynomial& polynomial) {
@@ -26,6 +26,8 @@ Polynomial residue_of(const Polynomial& x, const Integer& modulus, const Algebra
     if (symbol.kind == Symbol::Kind::product) {
       for (const std::uint32_t factor : symbol.factors)
         image = normal.product(image, images[factor]);
+    } else if (symbol.kind == Symbol::Kind::whole_product) {
+      image = normal.product(image_of(symbol.operand), image_of(symbol.factor));
     } else if (symbol.kind == Symbol::Kind::quotient && !is_carry(symbol.low, symbol.high)) {
       image = normal.quotient(image_of(symbol.operand), symbol.divisor);
     } else {

@@ -7,7 +7,9 @@ namespace assay::solver {
 std::uint64_t Samples::input_word(unsigned sample, std::uint64_t index) const {
   Random random(derive_seed(sample, index));
   const Node word{.max = terms::ones(64), .mask = terms::ones(64), .width = 64};
-  return sample < count_ - count_ / 4 ? random.next() : edge_value(word, random);
+  if (sample < random_count()) return random.next();
+  return sample % 2 == 0 ? edge_value(word, random)
+                         : run_value(word, random, derive_seed(sample, index / 4) + 1);
 }
 
 Bytes Samples::input(unsigned sample, std::uint64_t size) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <vector>
@@ -9,14 +10,13 @@
 
 namespace assay::solver {
 
-// The value of every term of a growing graph, on a few inputs. A quarter are of edge words.
+// The value of every term of a growing graph, on a few inputs. The later ones are of edge words.
 class Samples {
  public:
-  static constexpr unsigned kMaxCount = 32;
-
   Samples(const Graph& graph, unsigned count) : graph_(&graph), count_(count) {}
 
   unsigned count() const { return count_; }
+  unsigned random_count() const { return std::min(32U, count_ - count_ / 4); }
   // Evaluates the terms that were made since the last call.
   void update();
 

@@ -138,6 +138,16 @@ Bounded Translation::product(const Node& node) {
   return wrapped(algebra_->product(a, b), node.width);
 }
 
+bool Translation::implies_below(Term condition, Term x, const Integer& limit) const {
+  const Node& node = (*query_)[condition];
+  const auto [a, b, unused] = node.operands;
+  const auto is_test = [&](Term term) {
+    const Node& test = (*query_)[term];
+    return test.op == Op::less && test.operands[0] == x && (*this)[test.operands[1]].high <= limit;
+  };
+  return is_test(condition) || (node.op == Op::bit_and && (is_test(a) || is_test(b)));
+}
+
 Bounded Translation::select(const Node& node) {
   const Bounded& condition = (*this)[node.operands[0]];
   const Bounded& otherwise = (*this)[node.operands[2]];
@@ -146,6 +156,14 @@ Bounded Translation::select(const Node& node) {
   Bounded step{reduced(change.polynomial, power_of_two(node.width))};
   if (change.is_constant() || !step.is_constant()) {
     return otherwise + algebra_->gated(condition, change);
+  }
+  const Integer modulus = power_of_two(node.width);
+  const Integer added = (step.polynomial[0] + modulus) % modulus;
+  if (implies_below(node.operands[0], node.operands[2], modulus - added)) {
+    Bounded sum = otherwise + condition * added;
+    sum.high = std::min<Integer>(sum.high, modulus - 1);
+    algebra_->note(sum);
+    return sum;
   }
   return wrapped(otherwise + condition * step.polynomial[0], node.width);
 }

@@ -30,6 +30,7 @@ class Translation {
   std::optional<Bounded> quotient_by_reciprocal(const Node& node);
   Bounded bitwise(const Node& node);
   Bounded product(const Node& node);
+  bool implies_below(Term condition, Term x, const Integer& limit) const;
   Bounded select(const Node& node);
   Bounded less(const Bounded& a, const Bounded& b, unsigned width);
   Bounded wrapped(const Bounded& x, unsigned width);

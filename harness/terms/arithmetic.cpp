@@ -1,5 +1,6 @@
 // Bitwise operations, arithmetic and comparisons. Sums stay as they were written: flattening them
 // would make a scan quadratic, and the solver compares them as linear forms anyway.
+#include <algorithm>
 #include <utility>
 
 #include "harness/terms/graph.h"
@@ -59,10 +60,40 @@ Term Graph::add(Term a, Term b) {
   return make(Op::add, left.width, a, b);
 }
 
+// Two pointers into a row that the data chose differ by a constant, and a loop may end on that.
+std::pair<Term, Value> Graph::base_and_offset(Term x) {
+  const Node node = (*this)[x];
+  const auto [a, b, unused] = node.operands;
+  if (node.op == Op::constant) return {constant(node.width, 0), node.max};
+  if (node.op == Op::add && is_constant(b)) {
+    const auto [base, offset] = base_and_offset(a);
+    return {base, (offset + (*this)[b].max) & ones(node.width)};
+  }
+  if (node.op != Op::concat) return {x, 0};
+  const auto split = [&](Term part) {
+    const Op op = (*this)[part].op;
+    return op == Op::constant || op == Op::concat ? base_and_offset(part)
+                                                  : std::pair(part, Value{0});
+  };
+  const auto [high, high_offset] = split(a);
+  const auto [low, low_offset] = split(b);
+  const Value offset = high_offset << node.detail | low_offset;
+  return {offset == 0 ? x : concat(high, low), offset};
+}
+
+// With their base, if two terms differ only in constants that are added to it.
+std::optional<Graph::Offsets> Graph::offsets_of(Term a, Term b) {
+  if (is_constant(a) || is_constant(b)) return std::nullopt;
+  const auto [base, first] = base_and_offset(a);
+  const auto [other_base, second] = base_and_offset(b);
+  return base == other_base ? std::optional(Offsets{base, first, second}) : std::nullopt;
+}
+
 Term Graph::subtract(Term a, Term b) {
   const unsigned bits = common_width(a, b);
   if (a == b) return constant(bits, 0);
   if (const auto known = value_of(b)) return add(a, constant(bits, -*known));
+  if (const auto both = offsets_of(a, b)) return constant(bits, both->first - both->second);
   if (const Node& sum = (*this)[a]; sum.op == Op::add) {
     if (sum.operands[0] == b) return sum.operands[1];
     if (sum.operands[1] == b) return sum.operands[0];
@@ -138,6 +169,7 @@ Term Graph::equal(Term a, Term b) {
   order(a, b);
   if (a == b) return constant(1, 1);
   if (width(a) == 1) return bit_not(bit_xor(a, b));
+  if (const auto both = offsets_of(a, b)) return constant(1, both->first == both->second ? 1 : 0);
   const Node left = (*this)[a];
   if (const auto known = value_of(b)) {
     if (*known > left.max || (*known & ~left.mask) != 0) return constant(1, 0);
@@ -160,6 +192,10 @@ Term Graph::less(Term a, Term b) {
   if (a == b || (*this)[b].max == 0) return constant(1, 0);
   if (is_constant(b) && (*this)[a].max < (*this)[b].max) return constant(1, 1);
   if (is_constant(a) && (*this)[a].max >= (*this)[b].max) return constant(1, 0);
+  if (const auto both = offsets_of(a, b);
+      both && std::max(both->first, both->second) <= ones(width(a)) - (*this)[both->base].max) {
+    return constant(1, both->first < both->second ? 1 : 0);
+  }
   return make(Op::less, 1, a, b);
 }
 
@@ -180,6 +216,10 @@ Term Graph::select(Term condition, Term if_true, Term if_false) {
   if (test.op == Op::constant) return test.max != 0 ? if_true : if_false;
   if (test.op == Op::bit_xor && is_constant(test.operands[1])) {
     return select(test.operands[0], if_false, if_true);
+  }
+  // A cell that is updated in place then depends on its own old value, and not on the whole table.
+  if (test.op == Op::equal && is_constant(test.operands[1]) && width(test.operands[0]) <= 16) {
+    if_true = with_index(if_true, test.operands[0], (*this)[test.operands[1]].max, 3);
   }
   const auto decided = [&](Term arm, unsigned taken) {
     const Node& inner = (*this)[arm];

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "harness/terms/term.h"
@@ -87,6 +88,12 @@ class Graph {
   Term rebuild(const Node& like, const Term* operands);
 
  private:
+  struct Offsets {
+    Term base;
+    Value first;
+    Value second;
+  };
+
   Term intern(Node node);
   Term make(Op op, unsigned width, Term a, Term b = {}, Term c = {}, std::uint32_t detail = 0);
   void grow_slots();
@@ -94,10 +101,13 @@ class Graph {
   void order(Term& a, Term& b) const;
   unsigned table_depth(Term term) const;
   Term join_tables(Term lower, Term upper);
+  Term with_index(Term term, Term index, Value value, unsigned depth);
   Term concat_tables(Term high, Term low);
   std::optional<Term> fuse(Term high, Term low);
   std::optional<Term> blend(Value from_a, Term a, Term b);
   std::optional<Term> merge_disjoint(Term a, Term b);
+  std::pair<Term, Value> base_and_offset(Term x);
+  std::optional<Offsets> offsets_of(Term a, Term b);
   Term sign_of(Term x);
   Term magnitude(Term x);
   Term shift(Op op, Term x, Term count);

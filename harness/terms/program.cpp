@@ -68,6 +68,10 @@ Loaded load(const Program& program, Graph& graph, std::span<const Term> inputs,
   std::vector<Term> built;
   std::size_t at = 0;
   const auto next = [&] { return program.nodes.at(at++); };
+  const auto current = [&](std::uint32_t place) {
+    const Term term = built.at(place);
+    return replace ? replace(term, graph[term].line) : term;
+  };
   while (at < program.nodes.size()) {
     const std::uint32_t kind = next();
     Node node{.op = static_cast<Op>(kind >> 8), .width = static_cast<std::uint8_t>(kind)};
@@ -77,7 +81,7 @@ Loaded load(const Program& program, Graph& graph, std::span<const Term> inputs,
     } else {
       node.detail = next();
     }
-    for (unsigned i = 0; i < operand_count(node.op); ++i) node.operands[i] = built.at(next());
+    for (unsigned i = 0; i < operand_count(node.op); ++i) node.operands[i] = current(next());
     graph.set_line(node.line);
     const Term term = node.op == Op::unknown ? graph.unknown(node.width)
                       : node.op == Op::input
@@ -86,8 +90,8 @@ Loaded load(const Program& program, Graph& graph, std::span<const Term> inputs,
     built.push_back(replace ? replace(term, node.line) : term);
   }
   Loaded loaded;
-  for (const std::uint32_t place : program.outputs) loaded.outputs.push_back(built.at(place));
-  for (const std::uint32_t place : program.forbidden) loaded.forbidden.push_back(built.at(place));
+  for (const std::uint32_t place : program.outputs) loaded.outputs.push_back(current(place));
+  for (const std::uint32_t place : program.forbidden) loaded.forbidden.push_back(current(place));
   return loaded;
 }
 

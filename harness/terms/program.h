@@ -30,9 +30,9 @@ struct Loaded {
   std::vector<Term> forbidden;
 };
 
-// Builds a program's terms in `graph`, in order. `replace` may give an equal term for each, and
-// sees it with its line. Input byte i is inputs[i] where there is one. Throws std::logic_error if
-// the data is not a program.
+// Builds a program's terms in `graph`, in order. `replace` may give an equal term for each, when it
+// is made and again at each use. Input byte i is inputs[i] where there is one. Throws
+// std::logic_error if the data is not a program.
 Loaded load(const Program& program, Graph& graph, std::span<const Term> inputs = {},
             const std::function<Term(Term, std::uint32_t line)>& replace = {});
 

@@ -69,6 +69,13 @@ class RandomTerms {
                   [&](std::size_t i) { return old.values[i]; });
   }
 
+  Expression neighbour(const Expression& x) {
+    const Value step =
+        random_.below(2) == 0 ? random_.below(4) : Value{1} << random_.below(x.width);
+    return define(graph_->add(x.term, graph_->constant(x.width, step)), x.width,
+                  [&](std::size_t i) { return x.values[i] + step; });
+  }
+
   Expression table_read(unsigned width) {
     const Expression index = operand(1 + random_.below(3));
     std::vector<Expression> cells;
@@ -81,7 +88,14 @@ class RandomTerms {
     }
     Term term = graph_->read(graph_->table(low), index.term);
     if (width > 1) term = graph_->concat(graph_->read(graph_->table(high), index.term), term);
-    return define(term, width, [&](std::size_t i) { return cells[index.values[i]].values[i]; });
+    const auto chosen = [&](std::size_t i) { return cells[index.values[i]].values[i]; };
+    if (random_.below(2) == 0) return define(term, width, chosen);
+    const Value place = random_.below(cells.size());
+    const Term is_there = graph_->equal(index.term, graph_->constant(index.width, place));
+    const Term updated = graph_->subtract(term, cells[0].term);
+    return define(graph_->select(is_there, updated, term), width, [&](std::size_t i) {
+      return chosen(i) - (index.values[i] == place ? cells[0].values[i] : 0);
+    });
   }
 
   Expression operation(unsigned w) {
@@ -89,7 +103,7 @@ class RandomTerms {
     const unsigned kind = random_.below(kKinds);
     if (kind == 0) return table_read(w);
     const Expression a = operand(w);
-    const Expression b = operand(w);
+    const Expression b = random_.below(4) == 0 ? neighbour(a) : operand(w);
     const Expression c = operand(1);
     const Expression n = operand(any_width());
     const unsigned cut = random_.below(w);

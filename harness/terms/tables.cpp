@@ -1,4 +1,5 @@
 // A table is a balanced tree of terms, so tables that differ in few cells share the rest.
+#include <algorithm>
 #include <bit>
 #include <stdexcept>
 
@@ -29,6 +30,20 @@ Term Graph::concat_tables(Term high, Term low) {
   const Node l = (*this)[low];
   const Term lower = concat_tables(h.operands[0], l.operands[0]);
   return join_tables(lower, concat_tables(h.operands[1], l.operands[1]));
+}
+
+// The term where an index has a value: nearby reads at that index become cells.
+Term Graph::with_index(Term term, Term index, Value value, unsigned depth) {
+  const Node node = (*this)[term];
+  if (node.op == Op::read && node.operands[1] == index) {
+    return cell_of(*this, node.operands[0], value);
+  }
+  if (depth == 0 || node.op < Op::extract || node.op > Op::subtract) return term;
+  Term operands[3] = {};
+  for (unsigned i = 0; i < operand_count(node.op); ++i) {
+    operands[i] = with_index(node.operands[i], index, value, depth - 1);
+  }
+  return std::equal(operands, operands + 3, node.operands) ? term : rebuild(node, operands);
 }
 
 Term Graph::read(Term table, Term index) {
