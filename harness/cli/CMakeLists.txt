@@ -1,4 +1,4 @@
-assay_folder(cli USES assay_bench assay_mutate assay_prove TEST_USES assay_e2e)
+assay_folder(cli USES assay_bench assay_mutate TEST_USES assay_e2e)
 target_link_libraries(assay_cli PRIVATE CLI11::CLI11)
 target_compile_definitions(assay_cli PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
 

@@ -84,6 +84,8 @@ void add_mutate(Command program) {
       "--min-score", "PERCENT",
       [arguments](const std::string& text) { arguments->least_percent = parse_percent(text); },
       "Fail if the cases kill a smaller share of any build's mutants");
+  command.flag("--no-prove", settings.skips_proofs,
+               "Do not ask the prover whether survivors change anything");
   command.option("--json", "FILE", arguments->json.path,
                  "Write the score and the survivors as JSON");
   declare_run_options(command, settings);

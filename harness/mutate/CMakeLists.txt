@@ -1,1 +1,1 @@
-assay_folder(mutate USES assay_check TEST_USES assay_e2e)
+assay_folder(mutate USES assay_prove TEST_USES assay_e2e)

@@ -59,6 +59,11 @@ std::vector<Case> Baseline::likely_killers(Place place) const {
   return cases;
 }
 
+std::optional<Sizes> Baseline::sizes_reaching(Place place) const {
+  const std::vector<Case> cases = likely_killers(place);
+  return cases.empty() ? std::nullopt : std::optional(cases.front().sizes);
+}
+
 Job Baseline::job_for(Place place, std::string mutated_module) const {
   Job job = job_;
   job.load.modules[place.module] = std::move(mutated_module);

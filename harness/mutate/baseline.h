@@ -29,6 +29,8 @@ class Baseline {
   // The same Job for a mutant there. It tries a few cheap cases that reach the place, and then all
   // in their own order, so that a mutant survives only if it would pass a check.
   Job job_for(Place place, std::string mutated_module) const;
+  // Those of the cheapest case that reaches the place with all its blocks run, if there is one.
+  std::optional<Sizes> sizes_reaching(Place place) const;
   // Whether a mutant with this finding is caught.
   bool kills(const Finding& finding) const;
 

@@ -4,10 +4,14 @@
 #include <atomic>
 
 #include "harness/mutate/baseline.h"
+#include "harness/mutate/survivors.h"
 #include "harness/ptx/mutation.h"
 
 namespace assay::mutate {
 namespace {
+
+// In percent of a proof's usual budget, since there may be many.
+constexpr std::uint32_t kEffortForSurvivors = 25;
 
 struct Planted {
   std::size_t module = 0;
@@ -19,6 +23,7 @@ struct Planted {
 struct MutantResult {
   std::optional<Kind> killer;
   std::string cannot_run;
+  SurvivorProof proof;
 };
 
 // The sample keeps the order of the text, and a larger one holds each smaller one.
@@ -37,8 +42,8 @@ std::vector<Planted> sample_of(std::vector<Planted> all, std::size_t count, std:
 
 class Campaign {
  public:
-  Campaign(const MutateSettings& settings, Session& session, const std::vector<Job>& jobs)
-      : settings_(settings), session_(session), code_(jobs.front().load), baselines_(jobs.size()) {
+  Campaign(const MutateSettings& settings, Session& session, const Variant& variant, const std::vector<Job>& jobs)
+      : settings_(settings), session_(session), variant_(variant), code_(jobs.front().load), baselines_(jobs.size()) {
     parallel_for(jobs.size(), settings.jobs, [&](std::size_t index) {
       baselines_[index].emplace(session, jobs[index], code_);
     });
@@ -90,7 +95,7 @@ class Campaign {
     return lines;
   }
 
-  MutantResult run_mutant(const Planted& planted) const {
+  MutantResult run_mutant(const Planted& planted) {
     const std::string text = ptx::mutated_text(code_.modules[planted.module], planted.mutation);
     MutantResult outcome;
     for (const std::optional<Baseline>& baseline : baselines_) {
@@ -106,6 +111,8 @@ class Campaign {
                                           : MutantResult{error->kind};
       }
     }
+    if (outcome.cannot_run.empty() && !settings_.skips_proofs)
+      outcome.proof = prove_survivor(prover_, variant_, baselines_, planted.place(), text);
     return outcome;
   }
 
@@ -115,7 +122,7 @@ class Campaign {
     if (after.ends_with(';')) after.pop_back();
     return {std::string(planted.mutation.kind), chain_of(planted.place()),
             ptx::display_text(module, module.instructions[planted.mutation.instruction]), after,
-            outcome.cannot_run};
+            outcome.cannot_run, outcome.proof};
   }
 
   // A helper is inlined in many places, so code is put down to its outermost line that never ran.
@@ -146,16 +153,18 @@ class Campaign {
 
   const MutateSettings& settings_;
   Session& session_;
+  const Variant& variant_;
+  prove::Prover prover_{session_, kEffortForSurvivors};
   const diagnose::DeviceCode code_;
   std::vector<std::optional<Baseline>> baselines_;
 };
 
 }  // namespace
 
-void run_campaign(const MutateSettings& settings, Session& session, const std::vector<Job>& jobs,
+void run_campaign(const MutateSettings& settings, Session& session, const Variant& variant, const std::vector<Job>& jobs,
                   const std::function<void(std::size_t, std::size_t)>& tried,
                   MutationScore& score) {
-  Campaign(settings, session, jobs).run(tried, score);
+  Campaign(settings, session, variant, jobs).run(tried, score);
 }
 
 }  // namespace assay::mutate

@@ -17,6 +17,16 @@ Json subject_json(const MutationScore& score) {
   return json;
 }
 
+Json proof_json(const SurvivorProof& proof) {
+  if (proof.result == SurvivorProof::Result::unknown)
+    return {{"result", "not-proved"}, {"reason", proof.reason}};
+  if (proof.result == SurvivorProof::Result::proved)
+    return {{"result", "proved"}, {"sizes", proof.sizes}};
+  Json input = Json::object();
+  for (const auto& [name, bytes] : proof.input) input[name] = to_hex(bytes);
+  return {{"result", "fails"}, {"algorithm", proof.algorithm}, {"sizes", proof.sizes}, {"input", input}};
+}
+
 Json mutant_json(const MutationScore& score, const Mutant& mutant) {
   Json json = subject_json(score), callers = Json::array();
   json.update(source_json(mutant.lines.front()));
@@ -27,6 +37,8 @@ Json mutant_json(const MutationScore& score, const Mutant& mutant) {
                {"before", mutant.before},
                {"after", mutant.after}});
   if (!mutant.reason.empty()) json["reason"] = mutant.reason;
+  if (mutant.proof.result != SurvivorProof::Result::unknown || !mutant.proof.reason.empty())
+    json["proof"] = proof_json(mutant.proof);
   return json;
 }
 

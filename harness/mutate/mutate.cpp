@@ -75,7 +75,7 @@ class Mutate {
     }
     MutationScore score{variant.name, capability, unit.source->toolkit().version};
     run_campaign(
-        settings_, session_, jobs,
+        settings_, session_, variant, jobs,
         [&](std::size_t done, std::size_t total) { progress_(done, total, variant.name); }, score);
     report_.scores.push_back(std::move(score));
   }

@@ -14,6 +14,17 @@ namespace assay::mutate {
 struct MutateSettings : CheckSettings {
   std::optional<std::uint64_t> most_mutants = 200;  // for each build; none for all
   std::set<std::string, std::less<>> kinds;         // none for all
+  bool skips_proofs = false;
+};
+
+// What the prover makes of a survivor.
+struct SurvivorProof {
+  enum class Result { unknown, proved, differs };
+  Result result = Result::unknown;
+  std::string algorithm;
+  std::vector<std::string> sizes;      // at which it is proved, or the one at which it differs
+  std::map<std::string, Bytes> input;  // on which it differs, by argument
+  std::string reason;                  // why it is unknown; empty if the prover was not asked
 };
 
 struct Mutant {
@@ -21,6 +32,7 @@ struct Mutant {
   std::vector<ptx::SourceLine> lines;  // its own, then those that it was inlined at
   std::string before, after;           // PTX; `after` is empty for a removal
   std::string reason;                  // why it did not run, if so
+  SurvivorProof proof;
 };
 
 struct UnreachedLine {

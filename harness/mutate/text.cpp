@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -18,6 +18,28 @@ std::string share_killed(std::uint64_t killed, std::uint64_t mutants) {
                      tenths % 10);
 }
 
+// Empty if the prover was not asked.
+std::string proof_text(const SurvivorProof& proof) {
+  constexpr std::size_t kMostShown = 256;
+  if (proof.result == SurvivorProof::Result::unknown)
+    return proof.reason.empty() ? "" : "not proved: " + proof.reason;
+  if (proof.result == SurvivorProof::Result::proved)
+    return fmt::format("proved to change nothing at {}", fmt::join(proof.sizes, "; "));
+  std::string text = fmt::format("fails {} at {}", proof.algorithm, proof.sizes.front());
+  for (const auto& [name, bytes] : proof.input)
+    text += fmt::format(" {}={}", name, bytes.size() <= kMostShown ? to_hex(bytes) : "(in --json)");
+  return text;
+}
+
+std::string count_proofs(const std::vector<Mutant>& survivors) {
+  const auto count = [&](SurvivorProof::Result result) {
+    return std::ranges::count_if(survivors, [&](const Mutant& one) { return one.proof.result == result; });
+  };
+  const auto proved = count(SurvivorProof::Result::proved), wrong = count(SurvivorProof::Result::differs);
+  if (proved + wrong == 0) return "";
+  return fmt::format("  survivors proved to change nothing: {}; with an input that fails: {}\n", proved, wrong);
+}
+
 std::string list_mutants(std::string_view heading, std::vector<Mutant> mutants) {
   if (mutants.empty()) return "";
   std::ranges::stable_sort(mutants, {}, [](const Mutant& mutant) {
@@ -31,6 +53,8 @@ std::string list_mutants(std::string_view heading, std::vector<Mutant> mutants) 
     text += fmt::format("      {:<10} {}  ->  {}\n", mutant.kind, mutant.before,
                         mutant.after.empty() ? "(removed)" : mutant.after);
     if (!mutant.reason.empty()) text += fmt::format("        {}\n", mutant.reason);
+    if (const std::string proof = proof_text(mutant.proof); !proof.empty())
+      text += fmt::format("        {}\n", proof);
   }
   return text;
 }
@@ -58,7 +82,7 @@ std::string score_text(const MutationScore& score) {
   const char* lead = "\n  killed by ";
   for (const auto& [kind, count] : score.killed_by)
     text += fmt::format("{}{} {}", std::exchange(lead, ", "), name_of(kind), count);
-  return text + "\n" + list_mutants("survivors", score.survivors) +
+  return text + "\n" + count_proofs(score.survivors) + list_mutants("survivors", score.survivors) +
          list_mutants("could not run", score.not_run) + list_unreached(score.unreached);
 }
 

@@ -47,7 +47,7 @@ void Block::run_collective(const Group& group) {
 
 // With no mask, an instruction is for the lanes that happen to be there.
 void Block::run_in_lockstep(unsigned warp, const Group& group) {
-  if (!machine_.lockstep && !machine_.guide)
+  if (!machine_.lockstep && !machine_.follows_sample)
     throw Refusal("from 7.0, which lanes are active depends on the schedule");
   for (unsigned thread = warp * kLanes; thread < end_of(warp); ++thread) {
     if (threads_[thread].paths.size() > 1) throw Refusal("which lanes are active depends on the data");

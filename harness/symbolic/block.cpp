@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace assay::symbolic {
 
 Block::Block(Machine& machine, LoadedModule& module, std::uint32_t kernel, const Launch& launch,
@@ -99,6 +101,34 @@ void Block::run_basic_block(unsigned warp, const Group& group) {
   }
 }
 
+void Block::branch(Path& path, const Op& op, const Value& condition) {
+  if (!op.target_in_loop || condition.is_known()) {
+    if (Path* rest = path.thread->branch(path, condition, op.targets[0]))
+      rest->frame().next = op.targets[1];
+    return;
+  }
+  const unsigned inside = *op.target_in_loop;
+  const Value goes_on = bound_loop(path, inside == 0 ? condition : ~condition);
+  if (Path* leaving = path.thread->branch(path, goes_on, op.targets[inside])) {
+    leaving->frame().next = op.targets[1 - inside];
+    leaving->rare_turns = 0;
+  }
+}
+
+// Terms seldom show by themselves that a loop has ended. If few bits decide it, they are all tried.
+// Otherwise it runs a little longer than for the sample, and the solver must show that to be enough.
+Value Block::bound_loop(Path& path, const Value& goes_on) {
+  constexpr unsigned kMostRareTurns = 3, kFewBits = 8;
+  const Value never(1, 0), happens = path.thread->condition_of(path) & goes_on;
+  if (happens.is_known()) return happens;
+  if (const auto choices = terms::choices_of(machine_.graph, happens.term(), kFewBits))
+    return std::ranges::count(choices->values, 1) == 0 ? never : goes_on;
+  const bool is_sampled = machine_.sample && (*machine_.sample)(happens.term()) != 0;
+  if (is_sampled || ++path.rare_turns <= kMostRareTurns) return goes_on;
+  machine_.forbid(happens, "a loop whose count depends on the data runs longer than a proof follows");
+  return never;
+}
+
 // No input may take this path, though only the solver can tell.
 void Block::rule_out(Path& path, const std::string& reason) {
   machine_.forbid(path.thread->condition_of(path), reason);
@@ -129,9 +159,7 @@ void Block::run_op(Path& path, const Op& op) {
     case Op::Kind::refuse:
       throw Refusal(op.refusal);
     case Op::Kind::branch:
-      if (Path* rest = path.thread->branch(path, machine_.followed(in[0]), op.targets[0]))
-        rest->frame().next = op.targets[1];
-      return;
+      return branch(path, op, machine_.followed(in[0]));
     case Op::Kind::jump_table: {
       const Value index = machine_.followed(in[0]), last = index.like(op.targets.size() - 1);
       machine_.forbid(path.thread->condition_of(path) & less(last, index), "a jump leaves its table");

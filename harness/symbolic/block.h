@@ -35,6 +35,8 @@ class Block {
   Group furthest_behind(unsigned warp);
   void run_basic_block(unsigned warp, const Group& group);
   void run_op(Path& path, const Op& op);
+  void branch(Path& path, const Op& op, const Value& condition);
+  Value bound_loop(Path& path, const Value& goes_on);
   void rule_out(Path& path, const std::string& reason);
   Value read(Path& path, const Operand& operand);
   void write(Path& path, const Operand& operand, const Value& value);

@@ -62,9 +62,21 @@ class BlockOrder {
     return finished;
   }
 
+  void mark_only_way_out(const BlockSet& loop) {
+    std::vector<Op*> ways_out;
+    for (const std::uint32_t block : loop) {
+      for (const std::uint32_t target : targets_of(block)) {
+        if (!loop.contains(target)) ways_out.push_back(&blocks_[block].back());
+      }
+    }
+    if (ways_out.size() != 1 || ways_out[0]->kind != Op::Kind::branch) return;
+    ways_out[0]->target_in_loop = loop.contains(ways_out[0]->targets[0]) ? 0 : 1;
+  }
+
   void add_component(std::uint32_t head, BlockSet component) {
     if (component.size() == 1 && std::ranges::count(targets_of(head), head) == 0)
       return order.push_back(head);
+    mark_only_way_out(component);
     const auto way_back = static_cast<std::uint32_t>(blocks_.size());
     for (const std::uint32_t block : component)
       std::ranges::replace(targets_of(block), head, way_back);

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -99,6 +99,7 @@ struct Op {
   Meaning meaning;
   CollectiveMeaning collective_meaning;  // empty for __syncwarp
   std::vector<std::uint32_t> targets;
+  std::optional<unsigned> target_in_loop;  // for a branch that is a loop's only way out
   ptx::Space space = ptx::Space::generic;
   std::uint64_t offset = 0;
   bool is_read_only = false;  // through a cache that does not see this launch's stores

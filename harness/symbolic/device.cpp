@@ -216,10 +216,11 @@ class GraphDevice final : public SymbolicDevice {
         }
       });
       first += argument.value;
-      if (follows() && argument.value != 0)
+      if (!argument.data.empty())
         std::ranges::copy(expand(argument, call.seed), std::back_inserter(input));
     }
-    if (follows()) machine_.guide.emplace(graph, std::move(input));
+    machine_.sample.emplace(graph, std::move(input));
+    machine_.follows_sample = follows();
   }
 
   std::vector<terms::Term> output_terms() {

@@ -28,13 +28,13 @@ struct Machine {
   Lines lines;
   std::uint32_t line = 0;  // of the op that is running
   std::map<std::uint64_t, Texture> textures;
-  // If there is one, branches and addresses are those of its input alone.
-  std::optional<terms::Evaluator> guide;
+  std::optional<terms::Evaluator> sample;  // the call's own input
+  bool follows_sample = false;             // branches and addresses are those of that input alone
   std::vector<terms::Term> forbidden;
   std::vector<Obstacle> obstacles;  // for each of those
 
   Value followed(const Value& value) {
-    return guide && !value.is_known() ? value.like((*guide)(value.term())) : value;
+    return follows_sample && !value.is_known() ? value.like((*sample)(value.term())) : value;
   }
 
   // A proof must also show that no input meets the condition.

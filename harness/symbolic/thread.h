@@ -30,6 +30,7 @@ struct Path {
   std::vector<std::uint32_t> outcomes = {0};  // of the thread's branches: it is here after any one
   // What it has stored while the thread had other paths. Memory gets it once they have all joined.
   std::map<Address, Cell> stores;
+  unsigned rare_turns = 0;  // of the loop that it is in, which the sample input does not make
   bool waits = false;
   bool is_ruled_out = false;
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "harness/device/gpu.h"
@@ -20,6 +21,18 @@ std::unique_ptr<observers::Recorder> make_recorder(Probe probe) {
 void name_kernel(Heartbeat& heartbeat, std::string_view name) {
   if (!name.empty()) heartbeat.kernel[name.copy(heartbeat.kernel.data(), heartbeat.kernel.size() - 1)] = 0;
   heartbeat.is_in_kernel = !name.empty();
+}
+
+// A buffer is named after the line that allocated it.
+symbolic::Run with_host_lines(symbolic::Run run, runtime::Runtime& runtime) {
+  const auto resolve = [&](symbolic::Obstacle& obstacle) {
+    Finding finding{.message = obstacle.reason};
+    runtime.lines.resolve(finding);
+    obstacle.reason = finding.message;
+  };
+  std::ranges::for_each(run.forbidden, resolve);
+  if (run.stop) resolve(*run.stop);
+  return run;
 }
 
 }  // namespace
@@ -122,7 +135,7 @@ void LoadedLibrary::collect(Outcome& outcome) {
   outcome.kernels.assign(runtime_->launched_kernels.begin(), runtime_->launched_kernels.end());
   runtime_->launched_kernels.clear();
   if (recorder_) outcome.probed = recorder_->take();
-  if (symbolic_ != nullptr) outcome.probed = pack(symbolic_->result());
+  if (symbolic_ != nullptr) outcome.probed = pack(with_host_lines(symbolic_->result(), *runtime_));
 }
 
 std::vector<GpuRecord> list_gpus() {
