@@ -17,7 +17,7 @@ endif()
 
 # Deferred, because the programs' folders may be read after this one.
 function(assay_e2e_needs_programs)
-  foreach(program assay assay-worker)
+  foreach(program assay assay-solver assay-worker)
     if(TARGET ${program})
       add_dependencies(assay_e2e ${program})
     endif()

@@ -61,10 +61,7 @@ void Accesses::note(std::vector<AddressRange>& ranges, Address address, std::siz
 }
 
 Footprint Accesses::footprint() {
-  Footprint all{sorted_and_merged(footprint_.read), sorted_and_merged(footprint_.written)};
-  all.read_before_wait = all.read;
-  all.written_before_wait = all.written;
-  return all;
+  return {sorted_and_merged(footprint_.read), sorted_and_merged(footprint_.written)};
 }
 
 Value Accesses::peek(Path& path, Address address, std::size_t bytes) {

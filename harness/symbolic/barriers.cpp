@@ -115,8 +115,10 @@ bool Block::release_barriers() {
     const std::uint32_t counted = barrier.arrived | (barrier.threads == 0 ? ended : 0);
     const unsigned present = std::popcount(counted);
     if (barrier.threads == 0 ? present < warps() : present * kLanes < barrier.threads) continue;
+    // Those that wait or have ended have made no access since.
+    const std::uint32_t still = barrier.waiting | (counted & ~barrier.arrived);
     for (unsigned warp = 0; warp < warps(); ++warp) {
-      if (((counted & ~barrier.arrived) >> warp & 1) != 0) machine_.ordering.arrive(warp, barrier.clock);
+      if ((still >> warp & 1) != 0) machine_.ordering.arrive(warp, barrier.clock);
     }
     release_barrier(barrier);
     barriers_.erase(std::uint64_t{number});

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace assay::symbolic {
 
 Block::Block(Machine& machine, LoadedModule& module, std::uint32_t kernel, const Launch& launch,
@@ -115,18 +113,17 @@ void Block::branch(Path& path, const Op& op, const Value& condition) {
   }
 }
 
-// Terms seldom show by themselves that a loop has ended. If few bits decide it, they are all tried.
-// Otherwise it runs a little longer than for the sample, and the solver must show that to be enough.
+// Terms seldom show by themselves that a loop has ended. Unless few bits decide it, it runs a little
+// longer than for the sample, and the solver must show that to be enough.
 Value Block::bound_loop(Path& path, const Value& goes_on) {
-  constexpr unsigned kMostRareTurns = 3, kFewBits = 8;
-  const Value never(1, 0), happens = path.thread->condition_of(path) & goes_on;
+  constexpr unsigned kMostRareTurns = 3, kMostTurnsOfFewBits = 256;
+  const Value happens = path.thread->condition_of(path) & goes_on;
   if (happens.is_known()) return happens;
-  if (const auto choices = terms::choices_of(machine_.graph, happens.term(), kFewBits))
-    return std::ranges::count(choices->values, 1) == 0 ? never : goes_on;
-  const bool is_sampled = machine_.sample && (*machine_.sample)(happens.term()) != 0;
-  if (is_sampled || ++path.rare_turns <= kMostRareTurns) return goes_on;
+  if (machine_.sample && (*machine_.sample)(happens.term()) != 0) return goes_on;
+  const bool has_few_bits = table_of_comparison(machine_.graph, goes_on.term()).has_value();
+  if (++path.rare_turns <= (has_few_bits ? kMostTurnsOfFewBits : kMostRareTurns)) return goes_on;
   machine_.forbid(happens, "a loop whose count depends on the data runs longer than a proof follows");
-  return never;
+  return {1, 0};
 }
 
 // No input may take this path, though only the solver can tell.

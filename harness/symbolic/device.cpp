@@ -124,7 +124,12 @@ class GraphDevice final : public SymbolicDevice {
       }
       machine_.line = 0;
     });
-    return accesses.footprint();
+    Footprint footprint = accesses.footprint();
+    if (!launch.is_programmatic) return footprint;
+    // griddepcontrol has no meaning here, so nothing has waited.
+    footprint.read_before_wait = footprint.read;
+    footprint.written_before_wait = footprint.written;
+    return footprint;
   }
 
   std::uint64_t create_texture(const Texture& texture) override {

@@ -47,24 +47,22 @@ Value Thread::condition_below(const Path& path, std::uint32_t ancestor) const {
   return any;
 }
 
-Value Thread::decided(const Path& path, const Value& condition) const {
-  if (condition.is_known() || path.outcomes.size() != 1) return condition;
-  for (std::uint32_t at = path.outcomes[0]; at != 0; at = outcomes_[at].parent) {
-    if (outcomes_[at].condition.is_same(condition)) return {1, 1};
-    if (outcomes_[other_outcome(at)].condition.is_same(condition)) return {1, 0};
-  }
-  return condition;
-}
-
 Path* Thread::branch(Path& path, const Value& condition, std::uint32_t target) {
   constexpr std::uint32_t kDeepest = 1100, kMostOutcomes = 1 << 16;
-  if (const Value holds = decided(path, condition); holds.is_known()) {
-    if (holds.number() == 0) return &path;
-    path.frame().next = target;
-    return nullptr;
-  }
+  const auto go_one_way = [&](bool holds) {
+    if (holds) path.frame().next = target;
+    return holds ? nullptr : &path;
+  };
+  if (condition.is_known()) return go_one_way(condition.number() != 0);
+  const TruthTable table = table_of_condition(graph_, condition.term());
+  IndexSet& possible = path.possible.try_emplace(table.index, ~IndexSet()).first->second;
+  if ((possible & table.holds).none()) return go_one_way(false);
+  if ((possible & table.fails).none()) return go_one_way(true);
+
   Path& taken = paths.emplace_back(path);
   taken.frame().next = target;
+  taken.possible[table.index] &= table.holds;
+  possible &= table.fails;
   const Value fails = ~condition;
   for (std::size_t i = 0; i < path.outcomes.size(); ++i) {
     const std::uint32_t parent = path.outcomes[i], depth = outcomes_[parent].depth + 1;
@@ -131,6 +129,8 @@ void Thread::join(Path& into, Path& other) {
       join_cells(graph_, condition, own.parameters, theirs.parameters);
     }
     join_stores(condition, into, other);
+    std::erase_if(into.possible, [&](const auto& known) { return !other.possible.contains(known.first); });
+    for (auto& [index, values] : into.possible) values |= other.possible[index];
     into.waits = false;
   }
   std::set<std::uint32_t> both(into.outcomes.begin(), into.outcomes.end());
@@ -164,6 +164,7 @@ void Thread::join_paths() {
   if (!is_whole()) return;
   for (const auto& [address, cell] : paths.front().stores) memory_.set(address, cell);
   paths.front().stores.clear();
+  paths.front().possible.clear();
   outcomes_.resize(1);
 }
 

@@ -8,6 +8,7 @@
 #include "harness/symbolic/cells.h"
 #include "harness/symbolic/code.h"
 #include "harness/symbolic/memory.h"
+#include "harness/symbolic/truth_table.h"
 
 namespace assay::symbolic {
 
@@ -30,6 +31,8 @@ struct Path {
   std::vector<std::uint32_t> outcomes = {0};  // of the thread's branches: it is here after any one
   // What it has stored while the thread had other paths. Memory gets it once they have all joined.
   std::map<Address, Cell> stores;
+  // The values that its branches leave to some short terms.
+  std::map<terms::Term, IndexSet> possible;
   unsigned rare_turns = 0;  // of the loop that it is in, which the sample input does not make
   bool waits = false;
   bool is_ruled_out = false;
@@ -72,7 +75,6 @@ class Thread {
   };
 
   Value condition_below(const Path& path, std::uint32_t ancestor) const;
-  Value decided(const Path& path, const Value& condition) const;
   std::uint32_t common_ancestor(const Path& a, const Path& b) const;
   void join(Path& into, Path& other);
   void join_stores(const Value& condition, Path& into, const Path& other);
