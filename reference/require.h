@@ -1,5 +1,7 @@
 #pragma once
 
+#ifndef ASSAY_REFERENCE_ON_DEVICE
+
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -24,3 +26,5 @@ inline void require_at_least(std::string_view name, std::uint64_t value, std::ui
 }
 
 }  // namespace assay::reference
+
+#endif

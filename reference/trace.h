@@ -1,5 +1,7 @@
 #pragma once
 
+#ifndef ASSAY_REFERENCE_ON_DEVICE
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -109,3 +111,5 @@ auto with_round_reports(Trace* trace, Rounds rounds) {
 }
 
 }  // namespace assay::reference
+
+#endif

@@ -3,24 +3,39 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "harness/base/text.h"
+#include "harness/compile/line_markers.h"
 
 namespace assay {
 namespace {
 
+// Of libstdc++, a few headers have what std::vector and std::unique_ptr need and is not constexpr.
+bool is_left_alone(std::string_view path, bool is_system_header) {
+  for (const char* name : {"/new_allocator.h", "/stl_uninitialized.h", "/stl_construct.h", "/unique_ptr.h"}) {
+    if (path.ends_with(name)) return false;
+  }
+  return is_system_header || path.ends_with("assay/contract.h");
+}
+
 class DeviceMarker {
  public:
   explicit DeviceMarker(std::string_view text) : text_(text) {
-    bool is_system = false;
+    std::set<std::string, std::less<>> libraries;
+    for (const auto& [path, is_system_header] : included_files(text)) {
+      if (is_left_alone(path, is_system_header)) libraries.insert(path);
+    }
+    bool is_library = false;
     for (const std::string_view line : split(text, '\n')) {
       if (line.starts_with("# ")) {
-        const std::string_view path = line.substr(0, line.rfind('"'));
-        is_system = line.find('3', path.size()) != std::string_view::npos ||
-                    path.ends_with("assay/contract.h");
+        const std::size_t open = line.find('"') + 1;
+        is_library = libraries.contains(line.substr(open, line.rfind('"') - open));
+      } else if (is_library) {
+        mark_function_object(trim(line));
       } else if (!line.starts_with('#')) {
-        read_tokens(line, is_system);
+        read_tokens(line);
       }
     }
   }
@@ -30,24 +45,34 @@ class DeviceMarker {
     std::string result;
     std::size_t done = 0;
     for (const auto& [place, edit] : edits_) {
-      const std::size_t offset = tokens_[place].text.data() - text_.data();
-      (result += text_.substr(done, offset - done)) += edit.before;
-      done = offset + (edit.drops_token ? tokens_[place].text.size() : 0);
+      const std::size_t offset = place - text_.data();
+      (result += text_.substr(done, offset - done)) += edit.added;
+      done = offset + edit.dropped;
     }
     return result += text_.substr(done);
   }
 
  private:
-  struct Token {
-    std::string_view text;
-    bool is_system = false;
-  };
   struct Edit {
-    std::string before;
-    bool drops_token = false;
+    std::string_view added;
+    std::size_t dropped = 0;
   };
 
-  void read_tokens(std::string_view line, bool is_system) {
+  // nvcc takes no inline variable for the device.
+  void mark_variable(std::string_view first_word) {
+    edits_[first_word.data()] = {"__attribute__((device)) ", first_word == "inline" ? first_word.size() : 0};
+  }
+
+  // Such as std::ranges::copy.
+  void mark_function_object(std::string_view line) {
+    if (line.starts_with("inline constexpr ") && line.ends_with("{};")) mark_variable(line.substr(0, 6));
+  }
+
+  void replace(std::size_t at, std::string_view with) {
+    edits_[word(at).data()] = {with, word(at).size()};
+  }
+
+  void read_tokens(std::string_view line) {
     const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     for (std::size_t at = 0, end = 0; at < line.size(); at = end) {
       const char first = line[at];
@@ -60,11 +85,11 @@ class DeviceMarker {
         while (end < line.size() && (in_word(line[end]) || (is_number && line[end] == '\''))) ++end;
       }
       if (std::isspace(static_cast<unsigned char>(first)) == 0)
-        tokens_.push_back({line.substr(at, end - at), is_system});
+        tokens_.push_back(line.substr(at, end - at));
     }
   }
 
-  std::string_view word(std::size_t at) const { return at < tokens_.size() ? tokens_[at].text : ";"; }
+  std::string_view word(std::size_t at) const { return at < tokens_.size() ? tokens_[at] : ";"; }
 
   bool is_any(std::size_t at, std::initializer_list<std::string_view> words) const {
     return std::ranges::count(words, word(at)) != 0;
@@ -88,6 +113,19 @@ class DeviceMarker {
     return at;
   }
 
+  // From `requires`, past the terms that && and || join.
+  std::size_t after_constraint(std::size_t at) const {
+    for (++at;; at += 2) {
+      if (word(at) == "requires") {
+        while (!is_any(at, {"{", ";"})) at = after(at);
+      }
+      while (word(at) == ":" || word(at + 1) == ":") ++at;
+      at = after(at);
+      if (word(at) == "<") at = after_angles(at);
+      if (!is_any(at, {"&", "|", ":"})) return at;
+    }
+  }
+
   // Past the closing brace.
   std::size_t mark_scope(std::size_t at, bool in_class) {
     while (at < tokens_.size() && word(at) != "}") at = mark_declaration(at, in_class);
@@ -103,6 +141,8 @@ class DeviceMarker {
         at += 2;
       } else if (is_any(at, {"public", "protected", "private"})) {
         at += 2;
+      } else if (word(at) == "requires") {
+        at = after_constraint(at);
       } else if (is_any(at, {"[", "__extension__"})) {
         at = after(at);
       } else {
@@ -119,7 +159,7 @@ class DeviceMarker {
       } else if (is_any(at, {"__attribute__", "alignas", "decltype", "__declspec"})) {
         at = after(at + 1);
       } else {
-        at = word(at) == "<" && !tokens_[at].is_system ? after_angles(at) : after(at);
+        at = word(at) == "<" ? after_angles(at) : after(at);
       }
     }
     return at;
@@ -129,6 +169,8 @@ class DeviceMarker {
   std::size_t after_function(std::size_t at) const {
     bool initialises = false;
     for (; !is_any(at, {";", "}"}); at = after(at)) {
+      if (word(at) == "requires") at = after_constraint(at);
+      if (word(at) == ";") break;
       initialises |= word(at) == ":" && is_any(at - 1, {")", "noexcept"});
       if (word(at) == "{" && (!initialises || is_any(at - 1, {")", "}", "."}))) return after(at);
     }
@@ -157,25 +199,19 @@ class DeviceMarker {
   void replace_throws(std::size_t at, std::size_t end) {
     for (; at < end; ++at) {
       if (word(at) != "throw" || (word(at + 1) == "(" && word(at + 2) == ")")) continue;
-      edits_[at] = {"::assay_support::assay_give_up()", true};
+      replace(at, "::assay_support::assay_give_up()");
       std::size_t last = at + 1;
       while (!is_any(last, {";", ")", "}"})) last = after(last);
-      while (at + 1 < last) edits_[++at] = {"", true};
+      while (at + 1 < last) replace(++at, "");
     }
   }
 
   std::size_t mark_declaration(std::size_t at, bool in_class) {
     const std::size_t begin = after_prefixes(at), telling = telling_token(begin);
     if (begin >= tokens_.size() || word(begin) == "}") return begin;
-    const bool is_ours = !tokens_[begin].is_system ||
-                         (telling < tokens_.size() && !tokens_[telling].is_system);
     if (word(telling) == "{") {
       if (telling == begin || mentions(begin, telling, {"namespace"}))
         return mark_scope(telling + 1, false);
-      // The library's function objects, such as std::ranges::copy, are variables.
-      if (!is_ours && !in_class && word(begin) == "inline" && word(telling + 1) == "}")
-        edits_[begin] = {"__attribute__((device)) ", true};
-      if (!is_ours) return after(telling);
       if (is_any(begin + (word(begin) == "typedef" ? 1 : 0), {"class", "struct", "union"})) {
         std::size_t end = mark_scope(telling + 1, true);
         while (!is_any(end, {";", "}"})) end = after(end);
@@ -186,24 +222,22 @@ class DeviceMarker {
     const bool is_function = word(telling) == "(" && word(telling + 1) != "*";
     while (!is_function && !is_any(end, {";", "}"})) end = after(end);
     end = std::max(is_function ? after_function(telling) : end + (word(end) == ";" ? 1 : 0), at + 1);
-    if (!is_ours || stays_as_it_is(begin, end) ||
+    if (stays_as_it_is(begin, end) ||
         is_any(begin, {";", "typedef", "using", "static_assert", "enum", "namespace", "template",
                        "concept", "class", "struct", "union"}))
       return end;
     if (is_function && !is_any(end - 2, {"default", "delete"})) {
-      edits_[begin].before = "__attribute__((host)) __attribute__((device)) ";
+      edits_[word(begin).data()] = {"__attribute__((host)) __attribute__((device)) "};
       replace_throws(telling, end);
     } else if (!is_function && !in_class) {
-      edits_[begin].before = "__attribute__((device)) ";
-      // nvcc takes no inline variable for the device.
-      if (word(begin) == "inline") edits_[begin].drops_token = true;
+      mark_variable(word(begin));
     }
     return end;
   }
 
   std::string_view text_;
-  std::vector<Token> tokens_;
-  std::map<std::size_t, Edit> edits_;  // by token
+  std::vector<std::string_view> tokens_;  // but for the libraries'
+  std::map<const char*, Edit> edits_;
 };
 
 }  // namespace

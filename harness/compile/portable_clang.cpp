@@ -96,7 +96,7 @@ class ClangBuild {
     const Words with_library =
         kernels + Words{"assay_give_up", "assay_move", "assay_fill", "assay_quotient_half"};
     ir = optimised(llvm_text::retargeted(ir, kernels), "", with_library);
-    ir = optimised(llvm_text::with_stubs(ir), ",default<O1>,ipsccp,default<" + std::string(is_proof ? "O1>" : "O3>"), with_library);
+    ir = optimised(llvm_text::with_stubs(ir), is_proof ? ",default<O1>" : ",default<O3>", with_library);
     ir = optimised(llvm_text::with_library_calls(ir, is_proof),
                    is_proof ? ",always-inline,globaldce" : ",default<O3>", kernels);
     if (const std::string name = llvm_text::undefined_variable(ir); !name.empty())

@@ -1,13 +1,41 @@
 #include "harness/base/error.h"
 #include "harness/base/files.h"
+#include "harness/base/text.h"
 #include "harness/compile/device_marks.h"
-#include "harness/compile/digest.h"
 #include "harness/compile/portable_glue.h"
 #include "harness/compile/preprocessed.h"
 #include "harness/compile/ptx_text.h"
 
 namespace assay {
 namespace {
+
+// Before the first of the library's headers, which use them. support/portable/bytes.h has the rest.
+constexpr std::string_view kStringFunctions = R"(
+__attribute__((device)) inline void* assay_memmove(void*, const void*, unsigned long);
+__attribute__((device)) inline int assay_memcmp(const void*, const void*, unsigned long);
+__attribute__((device)) inline unsigned long assay_strlen(const char*);
+)";
+
+std::string with_string_functions(std::string text) {
+  for (const std::string name : {"memmove(", "memcmp(", "strlen("})
+    text = replace_all(text, "__builtin_" + name, "assay_" + name);
+  return std::string(kStringFunctions) + text;
+}
+
+// nvcc turns `new` into calls to the driver's malloc, which all threads share.
+std::string with_own_heap(std::string_view ptx) {
+  std::string text;
+  for (const std::string_view line : split(ptx, '\n')) {
+    std::string edited(line);
+    for (const std::string name : {"malloc", "free"}) {
+      const bool declares = line.starts_with(".extern .func") && line.ends_with(" " + name);
+      if (declares || trim(line) == name + ",")
+        edited = replace_all(replace_all(line, name, "assay_" + name), ".extern ", "");
+    }
+    (text += edited) += '\n';
+  }
+  return text;
+}
 
 // All is one translation unit. The toolkit's headers count as the system's, so they get no marks.
 Words preprocessor_for(const Toolkit& toolkit, const PortableSource& source, PtxUse use) {
@@ -20,7 +48,7 @@ Words preprocessor_for(const Toolkit& toolkit, const PortableSource& source, Ptx
   if (source.is_cuda) words.emplace_back("-DASSAY_IS_CUDA");
   words = words + Words{"-include", data_path("portable") / "host_paths.h"};
   for (const std::filesystem::path& file : source.files) words = words + Words{"-include", file};
-  return words + Words{"/dev/null"};
+  return words + Words{"-U__cpp_exceptions", "/dev/null"};
 }
 
 }  // namespace
@@ -33,17 +61,13 @@ PortablePtx compile_with_nvcc(const Compiler& compiler, const PortableSource& so
                                 "--expt-relaxed-constexpr", "--fmad=false", "-w"});
   try {
     Preprocessed text(compiler, preprocessor_for(toolkit, source, use));
-    const std::string ending = calls_to(source, use, false, "__attribute__((device))") +
-                               kernels_for(source, use, "__attribute__((global))");
-    const auto inputs = [&] {
-      return Files{{"a.module_id", "_00000000_4_a_cu_m0"},
-                   {"a.cpp1.ii", marked_for_device(text.text() + "\n# 1 \"<assay>\"\n" + source.text) + ending}};
-    };
-    const std::string ptx = compiler.run({replacing(toolkit.steps.compile_device, "-generate-line-info", ""),
-                                          digest_of_parts({text.digest(), source.text, ending}),
-                                          inputs,
-                                          {"a.ptx"}})["a.ptx"];
-    return {made_portable(ptx), !source.prepare.empty()};
+    const std::string marked =
+        with_string_functions(marked_for_device(text.text() + "\n# 1 \"<assay>\"\n" + source.text)) +
+        calls_to(source, use, false, "__attribute__((device))") +
+        kernels_for(source, use, "__attribute__((global))");
+    const std::string ptx = compiler.run(replacing(toolkit.steps.compile_device, "-generate-line-info", ""),
+        {{"a.module_id", "_00000000_4_a_cu_m0"}, {"a.cpp1.ii", marked}}, {"a.ptx"})["a.ptx"];
+    return {with_own_heap(made_portable(ptx)), !source.prepare.empty()};
   } catch (const BuildError& error) {
     throw CannotRun("nvcc does not take it as device code: " + first_error_in(error.what()));
   }

@@ -41,8 +41,8 @@ void add_builtin(const Contract& contract, PortableSource& source) {
                                 contract.name));
   }
   source.files = {data_path("portable") / "builtin.cpp"};
-  source.flags = {"-std=c++20"};
-  for (const std::string& file : contract.portable->files + Words{"trace.cpp"})
+  source.flags = {"-std=c++20", "-include", data_path("portable") / "for_builtin.h"};
+  for (const std::string& file : contract.portable->files)
     source.flags = source.flags + Words{"-include", data_path("reference") / file};
   source.text = entry_point_around(contract);
   source.reference = "builtin_entry_point";

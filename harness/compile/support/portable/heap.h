@@ -44,6 +44,6 @@ ASSAY_DEVICE inline void release(void* block) {
 }  // namespace assay_support
 
 // NOLINTBEGIN(misc-definitions-in-headers): one file of a module includes this
-extern "C" ASSAY_DEVICE void* malloc(size_t bytes) noexcept { return assay_support::allocate(bytes); }
-extern "C" ASSAY_DEVICE void free(void* block) noexcept { assay_support::release(block); }
+extern "C" ASSAY_DEVICE ASSAY_KEPT void* assay_malloc(size_t bytes) { return assay_support::allocate(bytes); }
+extern "C" ASSAY_DEVICE ASSAY_KEPT void assay_free(void* block) { assay_support::release(block); }
 // NOLINTEND(misc-definitions-in-headers)

@@ -1,23 +1,9 @@
 // The parts of the C and C++ libraries that references call, for clang. nvcc has its own.
-#include <stddef.h>
-#include <stdint.h>
+#include "bytes.h"
 
 namespace {
 
 using Wide = unsigned __int128;
-
-struct alignas(16) Chunk {
-  uint64_t low, high;
-};
-
-template <class Unit>
-void copy_units(char*& to, const char*& from, size_t& bytes) {
-  if ((reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from)) % sizeof(Unit) != 0)
-    return;
-#pragma nounroll
-  for (; bytes >= sizeof(Unit); bytes -= sizeof(Unit), to += sizeof(Unit), from += sizeof(Unit))
-    *reinterpret_cast<Unit*>(to) = *reinterpret_cast<const Unit*>(from);
-}
 
 // One 32-bit digit of Knuth's algorithm D. The divisor's top bit is set, and `rest` is below it.
 uint64_t next_digit(uint64_t& rest, uint32_t digit, uint64_t divisor) {
@@ -66,14 +52,7 @@ extern "C" {
 
 // These two take the arguments of LLVM's intrinsics, which llc would turn into loops over bytes.
 void assay_move(char* to, const char* from, size_t bytes, bool /*is_volatile*/) {
-  if (reinterpret_cast<uintptr_t>(to) - reinterpret_cast<uintptr_t>(from) < bytes) {
-#pragma nounroll
-    while (bytes-- != 0) to[bytes] = from[bytes];
-    return;
-  }
-  copy_units<Chunk>(to, from, bytes);
-  copy_units<uint32_t>(to, from, bytes);
-  copy_units<char>(to, from, bytes);
+  assay_memmove(to, from, bytes);
 }
 
 void assay_fill(char* to, char value, size_t bytes, bool /*is_volatile*/) {
@@ -84,10 +63,7 @@ void assay_fill(char* to, char value, size_t bytes, bool /*is_volatile*/) {
   while (bytes-- != 0) *to++ = value;
 }
 
-void* memmove(void* to, const void* from, size_t bytes) {
-  assay_move(static_cast<char*>(to), static_cast<const char*>(from), bytes, false);
-  return to;
-}
+void* memmove(void* to, const void* from, size_t bytes) { return assay_memmove(to, from, bytes); }
 
 void* memcpy(void* to, const void* from, size_t bytes) { return memmove(to, from, bytes); }
 
@@ -96,31 +72,20 @@ void* memset(void* to, int value, size_t bytes) {
   return to;
 }
 
-// With no early exit, so that the data decides no branch.
-int memcmp(const void* a, const void* b, size_t bytes) {
-  int order = 0;
-  while (bytes-- != 0) {
-    const int here = static_cast<const uint8_t*>(a)[bytes] - static_cast<const uint8_t*>(b)[bytes];
-    order = here != 0 ? here : order;
-  }
-  return order;
-}
-
+int memcmp(const void* a, const void* b, size_t bytes) { return assay_memcmp(a, b, bytes); }
 int bcmp(const void* a, const void* b, size_t bytes) { return memcmp(a, b, bytes); }
 
-size_t strlen(const char* text) {
-  size_t length = 0;
-  while (text[length] != 0) ++length;
-  return length;
-}
+size_t strlen(const char* text) { return assay_strlen(text); }
 
 int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }
 long long llabs(long long x) { return x < 0 ? -x : x; }
 
-void* malloc(size_t bytes);
-void free(void* block);
+void* assay_malloc(size_t bytes);
+void assay_free(void* block);
 
+void* malloc(size_t bytes) { return assay_malloc(bytes); }
+void free(void* block) { assay_free(block); }
 void* calloc(size_t count, size_t each) { return memset(malloc(count * each), 0, count * each); }
 
 // Nothing is ever destroyed, and nothing prints.

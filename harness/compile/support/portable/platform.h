@@ -6,10 +6,12 @@
 
 #ifdef __NVCC__
 #define ASSAY_DEVICE __device__
+#define ASSAY_KEPT __attribute__((used))
 #define ASSAY_SHARED __shared__
 #define ASSAY_KERNEL extern "C" __global__
 #else
 #define ASSAY_DEVICE
+#define ASSAY_KEPT
 #define ASSAY_SHARED __attribute__((address_space(3), loader_uninitialized))
 #define ASSAY_KERNEL extern "C"
 #endif
