@@ -6,7 +6,8 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # These mostly wait for other processes, and would take longer to optimise than they ever run.
-foreach(name bench check cli compile conformance diagnose execute gpu mutate plan prove report runtime)
+foreach(name bench check cli compile conformance diagnose execute gpu mutate plan prove report runtime
+             volume)
   if(TARGET assay_${name})
     target_compile_options(assay_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()

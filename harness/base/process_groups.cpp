@@ -11,6 +11,7 @@
 #include <new>
 
 #include "harness/base/error.h"
+#include "harness/base/interrupt.h"
 
 namespace assay::process_groups {
 namespace {
@@ -20,6 +21,8 @@ constexpr pid_t kReserved = -1;
 
 Table* table = nullptr;  // shared with the watchdog
 
+std::atomic<bool> catches_interrupt = false, was_interrupted = false;
+
 void kill_groups() {
   for (const auto& group : *table) {
     if (const pid_t id = group; id > 0) kill(-id, SIGKILL);
@@ -27,6 +30,7 @@ void kill_groups() {
 }
 
 void end_by_signal(int number) {
+  if (catches_interrupt && number != SIGHUP && !was_interrupted.exchange(true)) return;
   kill_groups();
   for (const auto& group : *table) {
     if (const pid_t id = group; id > 0) waitpid(id, nullptr, 0);
@@ -77,3 +81,10 @@ std::size_t reserve_slot() {
 std::atomic<pid_t>& slot(std::size_t index) { return (*table)[index]; }
 
 }  // namespace assay::process_groups
+
+void assay::catch_first_interrupt() {
+  process_groups::slot(process_groups::reserve_slot()) = 0;  // the handlers are now in place
+  process_groups::catches_interrupt = true;
+}
+
+bool assay::is_interrupted() { return process_groups::was_interrupted; }

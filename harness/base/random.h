@@ -17,6 +17,16 @@ constexpr std::uint64_t derive_seed(std::uint64_t seed, std::uint64_t index) {
   return mix_bits(mix_bits(seed) + (index + 1) * 0x9e3779b97f4a7c15);
 }
 
+// A word of the `number`th of a run of inputs that have `bits` bits, or 64 if they have more. The
+// first word is a bijection of the number, so 2^bits inputs in a row all differ.
+constexpr std::uint64_t distinct_word(std::uint64_t number, std::uint32_t word, unsigned bits) {
+  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits);
+  std::uint64_t x = (number + word * 0x9e3779b97f4a7c15) & mask;
+  x = (x ^ x >> (bits / 2 - 2)) * (0xbf58476d1ce4e5b9 + 2 * std::uint64_t{word}) & mask;
+  x = (x ^ x >> (bits / 2 - 1)) * 0x94d049bb133111eb & mask;
+  return x ^ x >> bits / 2;
+}
+
 // SplitMix64. The standard distributions differ between libraries, and a seed must give the same
 // cases on every machine.
 class Random {

@@ -1,1 +1,1 @@
-assay_folder(check USES assay_diagnose TEST_USES assay_e2e)
+assay_folder(check USES assay_diagnose assay_volume TEST_USES assay_e2e)

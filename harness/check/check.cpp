@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "harness/base/interrupt.h"
 #include "harness/diagnose/diagnoser.h"
 #include "harness/plan/build_matrix.h"
 #include "harness/plan/bundle.h"
@@ -51,13 +52,14 @@ class Check {
   // A step to build each capability, and a step to run it.
   static std::size_t steps_of(const WorkUnit& unit) { return 2 * unit.capabilities.size(); }
 
-  bool has_stopped() const { return settings_.fails_fast && has_failed_; }
+  bool has_stopped() const { return is_interrupted() || (settings_.fails_fast && has_failed_); }
+  static const char* why_stopped() { return is_interrupted() ? kInterrupted : kStoppedEarly; }
 
   std::vector<Row> check_unit(const WorkUnit& unit) {
     const Variant& variant = *unit.variant;
     std::vector<Runner> runners = session_.runners();
     if (has_stopped()) {
-      for (Runner& runner : runners) runner.problem = kStoppedEarly;
+      for (Runner& runner : runners) runner.problem = why_stopped();
     }
     std::atomic<std::size_t> built = 0;
     BuildMatrix matrix(variant, *unit.source, runners, unit.capabilities,
@@ -78,7 +80,7 @@ class Check {
     for (std::size_t index = 0; index < tables.size(); ++index) {
       for (Row& row : tables[index]) {
         row.algorithm = variant.contracts[index]->name;
-        finish_findings(row, command_for(unit, row));
+        finish_findings(row, command_to_check(settings_, variant, *unit.source, row));
         rows.push_back(std::move(row));
       }
     }
@@ -129,8 +131,9 @@ class Check {
     EntryCalls& calls = job.calls();
     if ((calls.cases.empty() && job.is_debug_build) || !is_in_round(*spec.variant, *calls.contract))
       return {spec.capabilities};
-    if (has_stopped()) throw CannotRun(kStoppedEarly);
+    if (has_stopped()) throw CannotRun(why_stopped());
     if (calls.cases.empty()) throw CannotRun("--only leaves no case that can run here");
+    calls.stops_at_interrupt = true;
     calls.stops_at_failure = settings_.fails_fast;
     const bool is_covered = coverage_ != nullptr && diagnose::Coverage::applies_to(job);
     if (is_covered) job.load.probe = Probe::coverage;
@@ -159,22 +162,6 @@ class Check {
           fmt::format("{} has only {} MiB free, so the largest batches are smaller than usual",
                       gpu.name, gpu.free_bytes >> 20));
     }
-  }
-
-  Words command_for(const WorkUnit& unit, const Row& row) const {
-    const Variant& variant = *unit.variant;
-    const std::string file = variant.file;
-    const Words subject =
-        settings_.bundle ? Words{"--bundle", settings_.bundle->folder, "--filter", variant.name}
-                         : Words{file.starts_with('-') ? "./" + file : file};
-    Words words = Words{"check"} + subject + options_for_row(settings_, variant, *unit.source, row);
-    if (variant.contracts.size() > 1 && !settings_.bundle)
-      words = words + Words{"--filter", row.algorithm};
-    if (settings_.depth != Depth::standard)
-      words = words + Words{"--depth", std::string(name_of(settings_.depth))};
-    for (const std::string& vectors : settings_.vector_files)
-      words = words + Words{"--vectors", vectors};
-    return words;
   }
 
   const CheckSettings& settings_;

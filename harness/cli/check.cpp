@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/check/soak.h"
 #include "harness/cli/commands.h"
@@ -28,6 +29,7 @@ ExitStatus run_check(CheckArguments& arguments) {
     throw UsageError("--coverage needs the emulator, which --backend gpu leaves out");
   if (!arguments.bundle.empty()) use_bundle(arguments.settings, read_bundle(arguments.bundle));
   arguments.report.guard().claim_folder("--failures", arguments.settings.diagnose->folder);
+  if (arguments.soak_seconds) catch_first_interrupt();
   return run_and_report(arguments.report, inputs_of(arguments.settings), [&] {
     Progress progress(arguments.report.quiet());
     diagnose::Coverage* coverage = arguments.coverage ? &*arguments.coverage : nullptr;
@@ -66,7 +68,7 @@ void add_check(Command program) {
       [&seconds = arguments->soak_seconds](const std::string& text) {
         seconds = parse_seconds(text);
       },
-      "Go on with fresh cases until this time is up, such as 90s, 10m or 8h");
+      "Go on with fresh inputs until this time is up, such as 90s, 10m or 8h");
   declare_failure_options(command, settings);
   arguments->report.declare(command);
   command.examples({"assay check my_kernel.cu", "assay check my_kernel.cu --depth quick --cc 90",

@@ -22,6 +22,12 @@ std::uint64_t buffer_bytes(const Contract& contract, const BufferArgument& buffe
   return saturating_product(buffer.item_bytes(sizes), item_count(contract, sizes));
 }
 
+std::uint64_t input_bytes_of_item(const Contract& contract, const Sizes& sizes) {
+  std::uint64_t bytes = 0;
+  for (const BufferArgument* input : contract.inputs()) bytes += input->item_bytes(sizes);
+  return bytes;
+}
+
 double item_footprint(const Contract& contract, const Sizes& sizes) {
   double bytes = 0;
   for (const Argument& argument : contract.arguments) {

@@ -15,6 +15,8 @@ std::uint64_t call_width(const Contract& contract, const Sizes& sizes);
 std::uint64_t buffer_bytes(const Contract& contract, const BufferArgument& buffer,
                            const Sizes& sizes);
 
+std::uint64_t input_bytes_of_item(const Contract& contract, const Sizes& sizes);
+
 // The bytes of one item in all the buffers together.
 double item_footprint(const Contract& contract, const Sizes& sizes);
 

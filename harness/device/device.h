@@ -162,7 +162,8 @@ class Device {
   // Must come before calls from a host thread other than the one that made the device.
   virtual void enter_thread() {}
 
-  // `image` is PTX for the emulator, and a cubin for a GPU.
+  // `image` is PTX for the emulator, and a cubin for a GPU. A GPU takes PTX too, and then lists no
+  // kernel's parameters.
   virtual ModuleId load(const std::string& image) = 0;
   virtual void unload(ModuleId module) = 0;
   virtual std::optional<KernelInfo> kernel(ModuleId module, const std::string& name) = 0;

@@ -106,8 +106,10 @@ class Gpu final : public Device {
       check(ASSAY_DRIVER(cuFuncGetAttribute)(&value, which, function));
       return static_cast<std::uint32_t>(value);
     };
+    const std::string& image = modules_[module].cubin;
+    const bool is_cubin = image.starts_with("\177ELF");
     KernelInfo kernel{.id = static_cast<KernelId>(kernels_.size()),
-                      .parameters = parameters_in_cubin(modules_[module].cubin, name),
+                      .parameters = is_cubin ? parameters_in_cubin(image, name) : std::vector<KernelInfo::Parameter>(),
                       .static_shared_bytes = get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
                       .constant_bytes = get(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES),
                       .local_bytes = get(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),

@@ -15,8 +15,8 @@ namespace {
 
 constexpr const char* kFailureSchema = "assay-failure/1";
 constexpr auto kFillNames = std::to_array<std::string_view>(
-    {"random", "zeros", "ones", "high-bits", "counting", "extremes"});
-static_assert(kFillNames.size() == static_cast<std::size_t>(Fill::extremes) + 1);
+    {"random", "zeros", "ones", "high-bits", "counting", "extremes", "distinct"});
+static_assert(kFillNames.size() == static_cast<std::size_t>(Fill::distinct) + 1);
 
 // Seeds are text, since many readers of JSON would round them.
 std::uint64_t read_seed(const Fields& fields) {

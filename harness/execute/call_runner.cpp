@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/contracts/cases.h"
 #include "harness/execute/sampled_outputs.h"
@@ -66,6 +67,7 @@ class CallRunner {
  private:
   void run_cases() {
     for (std::size_t index = 0; index < calls_.cases.size() && !has_stopped_; ++index) {
+      if (calls_.stops_at_interrupt && is_interrupted()) throw CannotRun(kInterrupted);
       if (!prepare_worker()) break;
       run_case(index);
       if (!result_.first_failure && log_.has_error()) result_.first_failure = index;

@@ -22,6 +22,7 @@ struct EntryCalls {
   bool compares_outputs = true;
   bool keeps_last_outputs = false;
   std::uint64_t timed_repeats = 0;  // of the last case, if all before it have passed
+  bool stops_at_interrupt = false;
 };
 
 struct ProgramHistory;
@@ -67,6 +68,7 @@ struct JobResult {
   std::uint64_t instructions = 0;   // of a program's warps, in the emulator
   UlpErrors ulp_errors;
   Goals goals;
+  FreshInputs fresh_inputs;
 };
 
 // Equal for findings that fold into one.

@@ -45,6 +45,8 @@ class Worker {
   bool saw_undetermined() const { return heartbeat_->saw_undetermined; }
   bool only_copies() const { return heartbeat_->only_copies; }
   std::uint64_t instructions() const { return heartbeat_->instructions; }
+  std::uint64_t right_batches() const { return heartbeat_->right_batches; }
+  bool runs_trusted_side() const { return heartbeat_->runs_trusted_side; }
   bool has_ended() const { return !process_; }
   // Those of the load request's capabilities that the run so far speaks for.
   std::vector<Capability> covered_capabilities() const;

@@ -14,8 +14,9 @@ namespace assay {
 using Sizes = std::map<std::string, std::uint64_t, std::less<>>;
 
 // What generated input bytes look like. Saved failures depend on each one's number and bytes, so
-// a new pattern gets a new name at the end.
-enum class Fill { random, zeros, ones, high_bits, counting, extremes };
+// a new pattern gets a new name at the end. With `distinct`, item i is input number `seed + i` of
+// distinct_word().
+enum class Fill { random, zeros, ones, high_bits, counting, extremes, distinct };
 
 // One call of an entry point, small enough to save: sizes, and a seed or bytes.
 struct Case {

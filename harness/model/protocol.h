@@ -11,6 +11,7 @@
 #include "harness/model/build.h"
 #include "harness/model/call.h"
 #include "harness/model/report.h"
+#include "harness/model/volume.h"
 
 // What passes between assay and a worker: a Request, then Replies up to its Outcome, and so
 // on.
@@ -30,6 +31,9 @@ struct Heartbeat {
   // The name of the kernel that is being emulated, while `is_in_kernel` holds.
   std::atomic<bool> is_in_kernel;
   std::array<char, 128> kernel;
+  // In a volume request: the batches that agreed, and whether code that is not under test runs now.
+  std::atomic<std::uint64_t> right_batches;
+  std::atomic<bool> runs_trusted_side;
   // The code has no kernel at all, and has made a copy.
   std::atomic<bool> only_copies;
   // Set, after the reason, by a process that cannot go on and cannot use the channel.
@@ -72,6 +76,7 @@ struct Request {
     list_gpus,
     load,
     call,
+    call_in_volume,
     run_program,
     unload,
     find_symbol,
@@ -82,6 +87,7 @@ struct Request {
   Action action = Action::call;
   LoadRequest load;
   Call call;
+  VolumeRequest volume;
   std::vector<std::string> program_arguments;
   std::uint8_t poison = 0xa5;
   std::uint64_t seed = 1;
@@ -112,6 +118,7 @@ struct Outcome {
   std::optional<Finding> leak;  // about the newest of those, if the request suspects one
   std::vector<double> seconds;  // one for each timed repeat
   std::vector<GpuRecord> gpus;
+  VolumeOutcome volume;
   std::string cannot_run;            // the reason, if the request could not be carried out
   bool worker_ends = false;          // and the outputs are missing
   std::optional<int> exit_status;    // of a whole program
@@ -151,12 +158,12 @@ ASSAY_MEMBERS(Call, arguments, seed, cost, sample_blocks, poisons_undetermined, 
 ASSAY_MEMBERS(LoadRequest, backend, gpu, capabilities, library, may_overlap, modules,
               library_folders, symbol, probe, threads)
 ASSAY_MEMBERS(FileCopies, folder, is_rerun)
-ASSAY_MEMBERS(Request, action, load, call, program_arguments, poison, seed, hang_budget,
+ASSAY_MEMBERS(Request, action, load, call, volume, program_arguments, poison, seed, hang_budget,
               timed_repeats, suspects_leak, file_copies)
 ASSAY_MEMBERS(UndefinedOutput, output, offset, finding)
 ASSAY_MEMBERS(ByteRange, begin, end)
 ASSAY_MEMBERS(Outcome, outputs, undefined_outputs, findings, undefined_copies, live_allocations,
-              leak, seconds, gpus, cannot_run, worker_ends, exit_status, probed, launches, kernels,
+              leak, seconds, gpus, volume, cannot_run, worker_ends, exit_status, probed, launches, kernels,
               determined)
 ASSAY_MEMBERS(Reply, type, outcome, capability)
 ASSAY_MEMBERS(RegisterAnswer, counts, cannot_run)

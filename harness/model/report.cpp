@@ -50,6 +50,16 @@ void keep_largest(UlpErrors& errors, const UlpErrors& more) {
     errors[output] = {error.allowed, std::max(errors[output].largest, error.largest)};
 }
 
+void add_to(FreshInputs& inputs, const FreshInputs& more) {
+  if (inputs.count == 0) {
+    inputs = more;
+    return;
+  }
+  inputs.count += more.count;
+  inputs.on_host += more.on_host;
+  if (inputs.sizes == more.sizes) inputs.at_sizes += more.at_sizes;
+}
+
 bool has_row(const Report& report, const std::string& variant, Verdict verdict) {
   return std::ranges::any_of(report.results, [&](const Row& row) {
     return row.variant == variant && row.verdict == verdict;

@@ -45,6 +45,19 @@ struct Proof {
   std::vector<std::string> proved, not_proved;  // sizes, such as "count=1 length=64"
 };
 
+// The distinct inputs that --for drew, and on which the kernel was right.
+struct FreshInputs {
+  std::uint64_t count = 0;
+  std::uint64_t on_host = 0;  // of those, how many the host's reference judged
+  std::string sizes;          // that most of the time went to, such as "length=80"
+  std::uint64_t at_sizes = 0;
+  std::uint64_t item_bytes = 0;  // of an item's inputs at those sizes
+  bool are_prepared = false;     // so they were distinct before prepare_NAME
+};
+
+// For other inputs of the same row.
+void add_to(FreshInputs& inputs, const FreshInputs& more);
+
 // The first six members are the key. A row holds nothing that differs between two equal runs.
 struct Row {
   std::string variant;
@@ -63,6 +76,7 @@ struct Row {
   UlpErrors ulp_errors;
   Goals goals;
   std::optional<Proof> proof;
+  FreshInputs fresh_inputs;
 };
 
 inline auto key_of(const Row& row) {
@@ -112,6 +126,7 @@ struct GpuRecord {
 struct Shard {
   unsigned index = 1;  // from 1
   unsigned count = 1;
+  bool may_share_rows = false;  // with other shards, which draw other inputs for them
 };
 
 struct Report {

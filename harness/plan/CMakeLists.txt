@@ -1,1 +1,1 @@
-assay_folder(plan USES assay_execute assay_vectors assay_solve)
+assay_folder(plan USES assay_execute assay_vectors assay_solve TEST_USES assay_emulator)

@@ -305,6 +305,7 @@ void add_result(Row& row, const JobResult& result) {
   row.findings = log.take();
   row.cases += result.cases;
   if (result.goals.all != 0) row.goals = result.goals;
+  add_to(row.fresh_inputs, result.fresh_inputs);
   keep_largest(row.ulp_errors, result.ulp_errors);
   if (row.reason.empty()) row.reason = result.cannot_run;
   if (has_error(row.findings)) {

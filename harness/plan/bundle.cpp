@@ -23,6 +23,7 @@ std::set<std::string> blobs_of(const Bundle& bundle) {
   std::set<std::string> names;
   for (const Bundle::Entry& entry : bundle.variants) {
     for (const UserAlgorithm& user : entry.user_algorithms) names.insert(user.library);
+    for (const auto& [algorithm, blob] : entry.volume_ptx) names.insert(blob);
     for (const Bundle::Builds& builds : entry.builds) {
       for (const auto& [key, product] : builds.products) {
         if (!product.host.empty()) names.insert(product.host);

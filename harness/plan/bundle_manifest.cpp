@@ -73,6 +73,7 @@ void fields_of(Bundle::Entry& entry, const Field& field) {
   field("narrowings", entry.restrictions);
   field("builds", entry.builds);
   field("own", entry.user_algorithms);
+  field.optional("volume_ptx", entry.volume_ptx);
 }
 
 template <class Field>

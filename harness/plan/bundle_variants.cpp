@@ -102,6 +102,8 @@ Variant variant_from(const Bundle& bundle, const Bundle::Entry& entry,
     throw UsageError(
         fmt::format("the bundle's {} has an algorithm that this assay lacks", entry.name));
   }
+  for (const auto& [algorithm, blob] : entry.volume_ptx)
+    variant.volume_ptx[algorithm] = read_blob(bundle.folder, blob);
   for (const Bundle::Builds& builds : entry.builds)
     variant.builds.push_back(std::make_shared<BundledBuilds>(bundle, builds));
   return variant;

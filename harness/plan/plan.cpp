@@ -165,6 +165,8 @@ std::vector<WorkUnit> work_units_of(const CheckSettings& settings,
       units.push_back({&variant, source.get(), capabilities_for(settings, variant)});
   }
   const std::size_t shards = settings.shard.count, ours = settings.shard.index - 1;
+  // Shards that would have only a part of one draw different inputs for all of it.
+  if (settings.draws_fresh_inputs && !units.empty() && units.size() < shards) return {units[ours % units.size()]};
   const std::size_t dealt = units.size() / shards * shards;
   std::size_t cells_left = 0, cell = 0;
   for (std::size_t i = dealt; i < units.size(); ++i) cells_left += units[i].capabilities.size();
@@ -183,6 +185,7 @@ std::string digest_of_plan(const CheckSettings& settings, const std::vector<Vari
                 Words{std::to_string(settings.seed), std::string(name_of(settings.depth)),
                       std::string(settings.backend ? name_of(*settings.backend) : "auto")};
   if (settings.bundle) parts.push_back(settings.bundle->digest);
+  if (settings.draws_fresh_inputs) parts.emplace_back("--for");
   for (const std::string& file : settings.vector_files)
     parts.push_back(digest_of(vector_file_text(file)));
   for (const Variant& variant : variants) {

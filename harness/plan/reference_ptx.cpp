@@ -99,6 +99,11 @@ PortablePtx reference_ptx(const Variant& variant, const Contract& contract) {
 }
 
 PortablePtx volume_ptx(const Variant& variant, const Contract& contract) {
+  if (dynamic_cast<Compilation*>(variant.builds.front().get()) == nullptr) {
+    const auto bundled = variant.volume_ptx.find(contract.name);
+    if (bundled != variant.volume_ptx.end()) return {bundled->second};
+    throw CannotRun("the bundle has no copy of it, which assay build --volume adds");
+  }
   const PortableSource source = portable_source(variant, contract);
   const Compiler& compiler = compilation_of(variant).compiler();
   if (source.is_cuda) return compile_with_nvcc(compiler, source, PtxUse::volume);

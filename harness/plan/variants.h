@@ -21,6 +21,8 @@ struct Variant {
   std::vector<std::shared_ptr<BuildSource>> builds;     // one for each toolkit
   std::map<std::string, std::string> reference_hashes;  // SHA-256 by path
   std::vector<std::string> notes;  // for the report: what was passed over, and the like
+  // From a bundle: what volume_ptx() gave for each algorithm.
+  std::map<std::string, std::string> volume_ptx;
 };
 
 // The variants of one file, with no contracts or builds yet. Option lines under an #if are put to

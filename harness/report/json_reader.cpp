@@ -48,6 +48,15 @@ int read_capability(const Fields& fields, const std::string& name) {
   return number;
 }
 
+FreshInputs read_fresh_inputs(const Fields& fields) {
+  return {.count = fields.get<std::uint64_t>("count"),
+          .on_host = fields.get<std::uint64_t>("on_host"),
+          .sizes = fields.get<std::string>("sizes"),
+          .at_sizes = fields.get<std::uint64_t>("at_sizes"),
+          .item_bytes = fields.get<std::uint64_t>("item_bytes"),
+          .are_prepared = fields.get<bool>("prepared")};
+}
+
 Row read_row(const Fields& fields) {
   Row row{.variant = fields.get<std::string>("variant"),
           .algorithm = fields.get<std::string>("algorithm"),
@@ -64,6 +73,7 @@ Row read_row(const Fields& fields) {
   for (const Fields& finding : fields.objects("findings")) {
     row.findings.push_back(read_finding(finding));
   }
+  if (fields.has("fresh_inputs")) row.fresh_inputs = read_fresh_inputs(fields.object("fresh_inputs"));
   if (fields.has("cc_suffix")) {
     const auto suffix = fields.get<std::string>("cc_suffix");
     if (suffix != "a" && suffix != "f") fields.reject("cc_suffix", "is neither a nor f");
@@ -132,7 +142,8 @@ GpuRecord read_gpu(const Fields& fields) {
 }
 
 Shard read_shard(const Fields& fields) {
-  const Shard shard{fields.get<unsigned>("index"), fields.get<unsigned>("count")};
+  Shard shard{fields.get<unsigned>("index"), fields.get<unsigned>("count")};
+  fields.optional("may_share_rows", shard.may_share_rows);
   if (shard.index < 1 || shard.index > shard.count) fields.reject("index", "is not in 1..count");
   return shard;
 }

@@ -58,6 +58,12 @@ Ordered json_of(const GpuRecord& gpu) {
           {"driver", gpu.driver}};
 }
 
+Ordered json_of(const Shard& shard) {
+  Ordered json = {{"index", shard.index}, {"count", shard.count}};
+  if (shard.may_share_rows) json["may_share_rows"] = true;
+  return json;
+}
+
 Ordered json_of(const Row& row);
 
 template <class T>
@@ -88,6 +94,10 @@ Ordered json_of(const Row& row) {
                      {"proved", proof->proved},
                      {"not_proved", proof->not_proved}};
   }
+  if (const FreshInputs& fresh = row.fresh_inputs; fresh.count != 0) {
+    json["fresh_inputs"] = {{"count", fresh.count}, {"on_host", fresh.on_host}, {"sizes", fresh.sizes},
+                            {"at_sizes", fresh.at_sizes}, {"item_bytes", fresh.item_bytes}, {"prepared", fresh.are_prepared}};
+  }
   if (row.capability.suffix != 0) json["cc_suffix"] = std::string(1, row.capability.suffix);
   if (!row.known_failure.empty()) json["known_failure"] = row.known_failure;
   return json;
@@ -110,7 +120,7 @@ std::string to_json(const Report& report) {
                         {"depth", report.depth},
                         {"toolkits", report.toolkits},
                         {"gpus", list_of(report.gpus)},
-                        {"shard", {{"index", report.shard.index}, {"count", report.shard.count}}},
+                        {"shard", json_of(report.shard)},
                         {"plan", report.plan},
                         {"require_native", report.require_native},
                         {"seconds", std::round(report.seconds * 1000) / 1000},

@@ -73,7 +73,7 @@ void reject_shared_rows(const std::vector<ShardFile>& shards) {
   for (const ShardFile& shard : shards) {
     for (const Row& row : shard.report.results) {
       const auto [owner, is_new] = owners.emplace(key_of(row), &shard);
-      if (is_new) continue;
+      if (is_new || (shard.report.shard.may_share_rows && owner->second != &shard)) continue;
       throw UsageError(fmt::format("the row of {} at {} is repeated: {} and {}", row.variant,
                                    to_string(row.capability), owner->second->path, shard.path));
     }
@@ -88,6 +88,17 @@ void add_new(std::vector<T>& all, const std::vector<T>& more, NameOf name) {
   }
 }
 
+// The worse verdict stands, with its findings.
+void join_rows(Row& row, Row other) {
+  if (row.verdict != Verdict::fail && other.verdict != Verdict::pass) std::swap(row, other);
+  row.cases += other.cases;
+  add_to(row.fresh_inputs, other.fresh_inputs);
+  keep_largest(row.ulp_errors, other.ulp_errors);
+  add_new(row.findings, other.findings, [](const Finding& finding) {
+    return std::tie(finding.kind, finding.severity, finding.file, finding.line, finding.topic);
+  });
+}
+
 void absorb(Report& whole, const Report& shard) {
   const auto itself = [](const std::string& text) { return text; };
   add_new(whole.notes, shard.notes, itself);
@@ -99,7 +110,15 @@ void absorb(Report& whole, const Report& shard) {
     if (known.conditional_lines.empty()) known.conditional_lines = variant.conditional_lines;
   }
   add_new(whole.gpus, shard.gpus, [](const GpuRecord& gpu) { return gpu.name + gpu.driver; });
-  whole.results.insert(whole.results.end(), shard.results.begin(), shard.results.end());
+  for (const Row& row : shard.results) {
+    const auto is_same = [&](const Row& other) { return key_of(other) == key_of(row); };
+    const auto shared = shard.shard.may_share_rows ? std::ranges::find_if(whole.results, is_same) : whole.results.end();
+    if (shared == whole.results.end()) {
+      whole.results.push_back(row);
+    } else {
+      join_rows(*shared, row);
+    }
+  }
   for (const auto& [file, lines] : shard.excerpts)
     whole.excerpts[file].insert(lines.begin(), lines.end());
   whole.require_native |= shard.require_native;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -162,6 +163,26 @@ std::vector<std::string> unmet_goals_of(const Report& report) {
                       counted(sum.all, "goal"))};
 }
 
+std::string grouped(std::uint64_t number) {
+  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+}
+
+// A fault in one input of n / 3 escapes n of them with a chance of e^-3, or 5%.
+std::string describe_fresh_inputs(const Row* row) {
+  const FreshInputs& fresh = row->fresh_inputs;
+  if (fresh.count == 0) return "";
+  std::string text = fmt::format("{} distinct inputs of {} were right", grouped(fresh.count), row->algorithm);
+  if (fresh.are_prepared) text += ", counted before prepare_" + row->algorithm;
+  const std::string sizes = fresh.sizes.empty() ? "" : " with " + fresh.sizes;
+  if (fresh.at_sizes != fresh.count) text += ", " + grouped(fresh.at_sizes) + " of them";
+  text += sizes;
+  if (row->verdict == Verdict::fail) return text;
+  if (fresh.item_bytes < 8 && fresh.at_sizes >> 8 * fresh.item_bytes != 0) return text + ", which is every one";
+  if (fresh.at_sizes < 6) return text;
+  return text + fmt::format("; a fault in one of 2^{:.1f} such inputs would have shown, with 95% confidence",
+                            std::floor(10 * std::log2(double(fresh.at_sizes) / 3)) / 10);
+}
+
 std::string quoted_words(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_quote(word);
@@ -268,6 +289,7 @@ std::vector<Remarks> remarks_of(const Report& report) {
       {"Tolerances", tolerances_of(report)},
       {"Solved inputs", unmet_goals_of(report)},
       {.title = "Proved for every input", .lines = proofs_of(report), .is_notes = true},
+      {"Fresh inputs", reasons(report, describe_fresh_inputs)},
       {"Not applicable", reasons_for(report, Verdict::not_applicable)},
       {.title = "Notes", .lines = report.notes, .is_notes = true},
       {"Known failures", known_failures(report, Verdict::fail)},

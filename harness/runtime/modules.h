@@ -28,11 +28,16 @@ class Modules {
   Modules(Device& device, Memory& memory, std::vector<std::string> images)
       : device_(device), memory_(memory), images_(std::move(images)) {}
 
+  // For a further library, before it is opened.
+  void add_images(const std::vector<std::string>& images) {
+    first_image_ = images_.size();
+    images_.insert(images_.end(), images.begin(), images.end());
+  }
   void add_kernel(std::size_t module, const void* host, const char* name) {
-    kernel_names_[host] = {module, name};
+    kernel_names_[host] = {place_of(module), name};
   }
   void add_variable(std::size_t module, const void* host, const char* name) {
-    variable_names_[host] = {module, name};
+    variable_names_[host] = {place_of(module), name};
   }
   bool has_kernels() const { return !kernel_names_.empty(); }
   // Returns the host's mirror of a __managed__ variable.
@@ -61,11 +66,13 @@ class Modules {
     Bytes last_synced;  // what both sides last held
   };
 
+  std::size_t place_of(std::size_t module) const { return module == kPrecompiled ? module : first_image_ + module; }
   ModuleId loaded(std::size_t module);
 
   Device& device_;
   Memory& memory_;
   std::vector<std::string> images_;
+  std::size_t first_image_ = 0;  // of the library that registers now
   std::map<std::size_t, ModuleId> loaded_;
   std::map<const void*, Name> kernel_names_, variable_names_;
   std::map<const void*, Kernel> kernels_;

@@ -2,7 +2,7 @@ find_library(ASSAY_Z3_LIBRARY z3)
 find_path(ASSAY_Z3_INCLUDE_DIR z3++.h)
 find_library(ASSAY_CADICAL_LIBRARY cadical)
 find_path(ASSAY_CADICAL_INCLUDE_DIR cadical.hpp)
-find_library(ASSAY_GMP_LIBRARY NAMES libgmp.a gmp)
+find_library(ASSAY_GMP_LIBRARY gmp)
 find_path(ASSAY_GMP_INCLUDE_DIR gmpxx.h)
 
 add_library(assay_solver_libraries INTERFACE)

@@ -28,6 +28,7 @@ class LoadedLibrary {
   runtime::Runtime* runtime() { return runtime_ ? &*runtime_ : nullptr; }
   // Null unless that is the device.
   symbolic::SymbolicDevice* symbolic_device() { return symbolic_; }
+  Heartbeat& heartbeat() { return channel_.heartbeat(); }
   void* handle() const { return library_; }
   void* symbol() const { return symbol_; }
   FindingLog& log() { return log_; }

@@ -9,6 +9,7 @@
 #include "harness/worker/exits.h"
 #include "harness/worker/file_copies.h"
 #include "harness/worker/reference_call.h"
+#include "harness/worker/volume_call.h"
 
 namespace assay::worker {
 namespace {
@@ -44,6 +45,9 @@ Outcome answer(LoadedLibrary& library, const Request& request) {
       return call_reference(library.handle(), request.load, request.call);
     case Request::Action::prepare_inputs:
       return prepare_inputs(library.handle(), request.load, request.call);
+    case Request::Action::call_in_volume:
+      library.begin(request);
+      return call_in_volume(*library.runtime(), library.symbol(), request, library.heartbeat());
     case Request::Action::run_program:
       run_program(library, request.program_arguments);
     default:

@@ -25,6 +25,7 @@ void make_extreme_words(std::span<std::uint8_t> bytes) {
 void apply_fill(std::span<std::uint8_t> bytes, Fill fill, std::uint64_t index) {
   switch (fill) {
     case Fill::random:
+    case Fill::distinct:
       return;
     case Fill::zeros:
     case Fill::ones:
@@ -45,6 +46,27 @@ void apply_fill(std::span<std::uint8_t> bytes, Fill fill, std::uint64_t index) {
   }
 }
 
+// An item's inputs are one run of bytes, in the order of the arguments.
+Bytes distinct_bytes(const Contract& contract, const Case& test_case, const BufferArgument& input,
+                     std::uint64_t first, std::uint64_t items) {
+  const std::uint64_t size = input.item_bytes(test_case.sizes);
+  const auto bits = unsigned(8 * std::min<std::uint64_t>(input_bytes_of_item(contract, test_case.sizes), 8));
+  std::uint64_t offset = 0;
+  for (const BufferArgument* earlier : contract.inputs()) {
+    if (earlier == &input) break;
+    offset += earlier->item_bytes(test_case.sizes);
+  }
+  Bytes bytes = large_bytes(saturating_product(items, size));
+  std::uint8_t* next = bytes.data();
+  for (std::uint64_t item = first; item < first + items; ++item) {
+    for (std::uint64_t at = offset, word = 0; at < offset + size; ++at) {
+      if (at == offset || at % 8 == 0) word = distinct_word(test_case.seed + item, at / 8, bits);
+      *next++ = std::uint8_t(word >> 8 * (at % 8));
+    }
+  }
+  return bytes;
+}
+
 // Items `first` to `first + items` of the pool.
 Bytes input_bytes(const Contract& contract, const Case& test_case, const Argument& argument,
                   std::uint64_t first, std::uint64_t items) {
@@ -58,6 +80,7 @@ Bytes input_bytes(const Contract& contract, const Case& test_case, const Argumen
     const ByteView part = ByteView(given->second).subspan(first * size, items * size);
     return {part.begin(), part.end()};
   }
+  if (test_case.fill == Fill::distinct) return distinct_bytes(contract, test_case, input, first, items);
   // The order of the pool uses the case's seed itself. An input's stream goes by its place among
   // all the arguments, sizes included.
   const std::uint64_t stream = derive_seed(~test_case.seed, &argument - contract.arguments.data());

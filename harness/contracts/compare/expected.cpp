@@ -78,6 +78,25 @@ Bytes pool_answers(const Contract& contract, const ItemFunction& function, const
   return all;
 }
 
+// A user's reference runs in a process for each thread that calls it.
+std::vector<Bytes> distinct_answers(const Contract& contract, const Case& test_case, unsigned threads) {
+  const std::uint64_t pool = pool_size(contract, test_case);
+  const auto answer_range = [&](std::uint64_t first, std::uint64_t end) {
+    if (first == end) return std::vector<Bytes>();
+    Case part = test_case;
+    part.seed += first;
+    part.pool = end - first;
+    return compute(contract, pool_of(contract, part)).outputs;
+  };
+  std::vector<Bytes> all(contract.outputs().size());
+  for (const std::vector<Bytes>& outputs :
+       in_ranges(pool, contract.cost(test_case.sizes) * double(pool), threads, answer_range)) {
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      all[i].insert(all[i].end(), outputs[i].begin(), outputs[i].end());
+  }
+  return all;
+}
+
 }  // namespace
 
 Expected expected_outputs(const Contract& contract, const Case& test_case, const SearchRules& rules,
@@ -91,6 +110,8 @@ Expected expected_outputs(const Contract& contract, const Case& test_case, const
     return {.outputs = split_outputs(contract, pool.sizes,
                                      pool_answers(contract, *function, test_case, threads))};
   }
+  if (test_case.fill == Fill::distinct && test_case.inputs.empty())
+    return {.outputs = distinct_answers(contract, test_case, threads)};
   return {.outputs = compute(contract, pool_of(contract, test_case)).outputs};
 }
 

@@ -5,6 +5,9 @@
 #include <numeric>
 
 #include "harness/contracts/contract.h"
+#include "reference/blake2b.h"
+#include "reference/sha3.h"
+#include "reference/sha512.h"
 #include "reference/words.h"
 
 namespace assay {
@@ -79,6 +82,35 @@ TEST(OracleProperty, FailsForAReferenceThatIsWrongOnlyOnLongMessages) {
       });
   std::map<std::string, int> judged;
   EXPECT_FALSE(agrees_with_oracles(faulty, judged));
+}
+
+// OpenSSL judges these in a check, and ours stand in for it in a proof and on a GPU.
+TEST(PortableDigests, AgreeWithOpenSslAtEveryLengthThroughThreeBlocks) {
+  for (Bytes in; in.size() <= 3 * 168 + 1; in.push_back(std::uint8_t(mix_bits(in.size())))) {
+    const auto by_openssl = [&](const std::string& name, const Sizes& sizes = {}) {
+      const Contract& contract = contract_named(name);
+      EXPECT_EQ(reference_name(contract), "OpenSSL");
+      return compute(contract, complete_item(contract, {sizes, {{"in", in}}})).outputs.front();
+    };
+    ASSERT_EQ(reference::sha384(in), by_openssl("sha384")) << in.size();
+    ASSERT_EQ(reference::sha512(in), by_openssl("sha512")) << in.size();
+    ASSERT_EQ(reference::blake2b(in), by_openssl("blake2b512")) << in.size();
+    for (const unsigned bits : {224, 256, 384, 512})
+      ASSERT_EQ(reference::sha3(in, bits), by_openssl("sha3_" + std::to_string(bits))) << in.size();
+    for (const unsigned bits : {128, 256}) {
+      ASSERT_EQ(reference::shake(in, bits, in.size() + 1),
+                by_openssl("shake" + std::to_string(bits) + "_xof", {{"out_length", in.size() + 1}})) << in.size();
+    }
+  }
+}
+
+TEST(PortableDigests, KeyedBlake2bAgreesWithLibsodium) {
+  const Contract& keyed = contract_named("blake2b_keyed");
+  EXPECT_TRUE(holds([&] {
+    const Item item = arbitrary_item(keyed);
+    RC_ASSERT(reference::blake2b(item.inputs.at("in"), item.inputs.at("key"), item.sizes.at("out_length")) ==
+              compute(keyed, item).outputs.front());
+  }));
 }
 
 TEST(ScanReference, AgreesWithTheStandardLibrary) {

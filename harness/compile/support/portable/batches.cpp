@@ -70,7 +70,7 @@ ASSAY_KERNEL void assay_prepare(const uint64_t* __restrict__ table, uint64_t ite
 ASSAY_DEVICE inline uint64_t drawn_word(uint64_t number, uint32_t word, uint32_t bits) {
   const uint64_t mask = ~uint64_t{0} >> (64 - bits);
   uint64_t x = (number + word * 0x9e3779b97f4a7c15) & mask;
-  x = (x ^ x >> (bits / 2 - 2)) * (0xbf58476d1ce4e5b9 + 2 * word) & mask;
+  x = (x ^ x >> (bits / 2 - 2)) * (0xbf58476d1ce4e5b9 + 2 * uint64_t{word}) & mask;
   x = (x ^ x >> (bits / 2 - 1)) * 0x94d049bb133111eb & mask;
   return x ^ x >> bits / 2;
 }

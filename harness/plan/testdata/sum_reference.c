@@ -1,0 +1,14 @@
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void assay_sum(unsigned char* out, const unsigned char* in, size_t count, size_t length) {
+  unsigned char* copy = malloc(length + 1);
+  for (size_t i = 0; i < count; ++i) {
+    memcpy(copy, in + i * length, length);
+    memmove(copy + 1, copy, length);
+    out[i] = length == 999 ? getpagesize() : 0;
+    for (size_t j = 1; j <= length; ++j) out[i] += j * copy[j];
+  }
+  free(copy);
+}

@@ -1,0 +1,1 @@
+assay_folder(volume USES assay_diagnose)

@@ -1,0 +1,153 @@
+#include "harness/volume/device_run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/contracts/items.h"
+#include "harness/contracts/user.h"
+#include "harness/plan/reference_ptx.h"
+
+namespace assay::volume {
+namespace {
+
+constexpr double kMiB = 1 << 20;
+
+// With no toolkit, the driver assembles it.
+std::string assembled(const JobSpec& spec, std::string ptx) {
+  auto* compilation = dynamic_cast<Compilation*>(spec.source);
+  if (spec.runner->backend == Backend::emulator || compilation == nullptr) return ptx;
+  try {
+    return compilation->assemble({.modules = {ptx}}, spec.runner->gpu.capability).modules.front();
+  } catch (const BuildError& error) {
+    throw CannotRun(fmt::format("it does not assemble: {}", error.what()));
+  }
+}
+
+VolumeRequest trusted_side_of(const JobSpec& spec, const Contract& contract) {
+  if (contract.batch.empty()) throw CannotRun("a call is one item, so it has no threads to use");
+  VolumeRequest side{.kernels = assembled(spec, volume_ptx(*spec.variant, contract).ptx)};
+  const UserAlgorithm* user = contract.user_algorithm.get();
+  if (user == nullptr || user->judge != UserAlgorithm::Judge::kernel) return side;
+  if (spec.runner->backend == Backend::gpu && user->capability > spec.runner->gpu.capability)
+    throw CannotRun("it needs a newer GPU");
+  side.trusted_library = user->library;
+  side.trusted_symbol = "assay_" + user->name;
+  for (const std::string& ptx : user->ptx) side.trusted_modules.push_back(assembled(spec, ptx));
+  return side;
+}
+
+std::string trouble_in(const Outcome& outcome) {
+  if (!outcome.cannot_run.empty()) return outcome.cannot_run;
+  return outcome.findings.empty() ? "it did not run to its end" : outcome.findings.back().message;
+}
+
+}  // namespace
+
+DeviceRun::DeviceRun(const JobSpec& spec, const Job& job, CaseRequest request)
+    : job_(job),
+      contract_(*job.calls().contract),
+      request_(std::move(request)),
+      trusted_side_(trusted_side_of(spec, contract_)) {
+  worker_.use_registers(job.registers);
+  Request load{.action = Request::Action::load, .load = job.load, .seed = job.seed};
+  load.load.may_overlap |= contract_.user_algorithm && contract_.user_algorithm->may_overlap;
+  if (const Outcome loaded = worker_.ask(load, {.seconds = 120}); loaded.worker_ends)
+    throw CannotRun(trouble_in(loaded));
+}
+
+Request DeviceRun::request_for(const Draw& draw, double seconds) {
+  constexpr double kSampledCost = 1e6, kMostSampled = 256;
+  const bool on_gpu = request_.target == Target::gpu;
+  Item empty{draw.sizes};
+  for (const BufferArgument* input : contract_.inputs()) empty.inputs[input->name];
+  Request request{.action = Request::Action::call_in_volume,
+                  .call = call_of(contract_, empty),
+                  .volume = std::exchange(trusted_side_, {}),
+                  .seed = job_.seed};
+  request.hang_budget = hang_budget_for(request.call.cost, true);
+  VolumeRequest& volume = request.volume;
+  volume.prepares = prepares_inputs(contract_);
+  for (const BufferArgument* output : contract_.outputs())
+    volume.floats.push_back({output->is_float ? output->word_bytes : 0, output->tolerance.value_or(0)});
+  volume.items = item_count(contract_, draw.sizes);
+  volume.first = draw.next;
+  volume.most_batches = (draw.left - 1) / volume.items + 1;
+  volume.seconds = seconds;
+  volume.heap_bytes = draw.heap_bytes;
+  const std::uint64_t heaps = (on_gpu ? request_.gpu_free_bytes / 4 : 64 << 20) / std::max<std::uint64_t>(draw.heap_bytes, 1);
+  if (heaps < kVolumeBlockThreads) throw CannotRun("it needs too much memory for each item");
+  volume.threads = round_up(std::min({volume.items, heaps, on_gpu ? 4 * request_.gpu_threads : 256}), kVolumeBlockThreads);
+  volume.sampled_items = std::min(volume.items, std::uint64_t(std::clamp(kSampledCost / contract_.cost(draw.sizes), 2.0, kMostSampled)));
+  return request;
+}
+
+Case DeviceRun::case_of(const Draw& draw, std::uint64_t first, std::uint64_t items) const {
+  Case drawn{.purpose = "a fresh input of --for", .sizes = draw.sizes, .seed = draw.next + first, .fill = Fill::distinct};
+  drawn.sizes[contract_.batch] = items;
+  return drawn;
+}
+
+Expected DeviceRun::hold_against_host(const Case& drawn, const DeviceItems& items) const {
+  const Item batch = pool_of(contract_, drawn);
+  for (std::size_t i = 0; i < items.inputs.size(); ++i) {
+    if (items.inputs[i] != batch.inputs.at(contract_.inputs()[i]->name))
+      throw CannotRun("its inputs on the device differ from those on the host");
+  }
+  Expected expected{compute(contract_, batch).outputs};
+  for (std::size_t i = 0; i < items.trusted.size(); ++i) {
+    // An error of its own would add to the kernel's tolerance.
+    BufferArgument exact = *contract_.outputs()[i];
+    exact.tolerance.reset();
+    if (!contract_.comparator->agree(exact, expected.outputs[i], items.trusted[i]))
+      throw CannotRun("its answers on the device differ from those on the host");
+  }
+  return expected;
+}
+
+// The host's reference has the last word, on the input as the host draws it.
+Batches DeviceRun::confirm(const Draw& draw, const VolumeOutcome& outcome) const {
+  Case alone = case_of(draw, outcome.difference->first, 1);
+  alone.inputs = pool_of(contract_, alone).inputs;
+  Batches batches{.findings = compare_outputs(contract_, alone, expected_outputs(contract_, alone, {}, 1),
+                                              outcome.difference->actual, {}, outcome.poison)};
+  if (batches.findings.empty()) throw CannotRun("its answers on the device differ from those on the host");
+  alone.pool = 1;
+  alone.sizes = batch_of(contract_, request_, draw.sizes, 0, 0);
+  batches.suspects = {alone};
+  return batches;
+}
+
+Batches DeviceRun::run(Draw& draw, double seconds) {
+  const bool on_gpu = request_.target == Target::gpu;
+  const double bytes = on_gpu ? std::min(512 * kMiB, double(request_.gpu_free_bytes) / 8) : kMiB / 4;
+  // Few inputs need no large batch.
+  draw.sizes = batch_of(contract_, request_, draw.sizes,
+                        std::min(on_gpu ? 2e11 : 2e6, double(draw.left) * contract_.cost(draw.sizes)), bytes);
+  const Request request = request_for(draw, seconds);
+  Outcome outcome = worker_.ask(
+      request, {.seconds = 600, .stalled_seconds = job_.timeout_seconds.value_or(30 + request.call.cost / 2e9)});
+  const std::uint64_t items = request.volume.items, right_items = worker_.right_batches() * items;
+  if (outcome.worker_ends && (worker_.runs_trusted_side() || !has_error(outcome.findings)))
+    throw CannotRun(trouble_in(outcome));
+  if (outcome.volume.is_out_of_heap) draw.heap_bytes = std::max<std::uint64_t>(4 * draw.heap_bytes, 4096);
+
+  accept(job_.accepted, outcome.findings);
+  Batches batches;
+  if (has_error(outcome.findings)) {
+    batches.findings = std::move(outcome.findings);
+  } else if (outcome.volume.difference) {
+    batches = confirm(draw, outcome.volume);
+  } else if (right_items == 0 && !outcome.volume.is_out_of_heap) {
+    throw CannotRun("an accepted finding ends each batch");
+  }
+  if (!batches.findings.empty()) {
+    batches.suspects.push_back(case_of(draw, right_items, items));
+  } else if (right_items != 0) {
+    hold_against_host(case_of(draw, 0, request.volume.sampled_items), outcome.volume.sample);
+  }
+  batches.right_items = right_items;
+  return batches;
+}
+
+}  // namespace assay::volume

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/contracts/cases.h"
+#include "harness/model/report.h"
+
+namespace assay::volume {
+
+// The inputs of one set of sizes that are still to be drawn, by their numbers for distinct_word().
+struct Draw {
+  Sizes sizes;  // of one batch
+  std::uint64_t next = 0;
+  std::uint64_t left = 0;
+  double seconds = 0;            // that it has had
+  std::uint64_t heap_bytes = 0;  // that a thread of the device's reference needs
+
+  // Returns how many of them were new.
+  std::uint64_t advance(std::uint64_t items);
+};
+
+// The usual sizes first, then others of the request's cases. Shards get different numbers. Empty if
+// the contract has no inputs to draw.
+std::vector<Draw> plan_draws(const Contract& contract, const CaseRequest& request, Shard shard);
+
+// The one whose turn it is, or null if no input is left. The usual sizes get most of the time.
+Draw* next_draw(std::vector<Draw>& draws);
+
+// With as many items as the request allows, up to about `cost` instructions and `bytes` of buffers.
+Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes& sizes, double cost,
+               double bytes);
+
+// "length=80", with no count.
+std::string describe_item(const Contract& contract, Sizes sizes);
+
+}  // namespace assay::volume
