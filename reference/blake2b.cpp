@@ -15,7 +15,9 @@ using Words = std::array<std::uint64_t, 16>;
 
 constexpr std::size_t kBlockBytes = 128;
 
-constexpr Chain IV = {0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1, 0x510e527fade682d1, 0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179};
+constexpr Chain IV = {0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b,
+                      0xa54ff53a5f1d36f1, 0x510e527fade682d1, 0x9b05688c2b3e6c1f,
+                      0x1f83d9abfb41bd6b, 0x5be0cd19137e2179};
 
 // Section 3.1.
 [[gnu::always_inline]] inline void G(std::uint64_t& a, std::uint64_t& b, std::uint64_t& c,
@@ -46,7 +48,8 @@ Chain F(Chain h, ByteView bytes, std::uint64_t t, bool f) {
   for (unsigned round = 0; round < 12; ++round) {
     const auto& s = SIGMA[round % 10];
 #pragma GCC unroll 4
-    for (int i = 0; i < 4; ++i) G(v[i], v[4 + i], v[8 + i], v[12 + i], m[s[2 * i]], m[s[2 * i + 1]]);
+    for (int i = 0; i < 4; ++i)
+      G(v[i], v[4 + i], v[8 + i], v[12 + i], m[s[2 * i]], m[s[2 * i + 1]]);
 #pragma GCC unroll 4
     for (int i = 0; i < 4; ++i) {
       G(v[i], v[4 + (i + 1) % 4], v[8 + (i + 2) % 4], v[12 + (i + 3) % 4], m[s[8 + 2 * i]],

@@ -38,10 +38,13 @@ void add_round(Report& report, const Report& round) {
     throw UsageError("the sources changed");
   auto row = report.results.begin();
   for (const Row& more : round.results) {
-    row = std::find_if(row, report.results.end(), [&](const Row& one) { return key_of(one) == key_of(more); });
+    row = std::find_if(row, report.results.end(),
+                       [&](const Row& one) { return key_of(one) == key_of(more); });
     if (row == report.results.end()) throw UsageError("the sources changed");
-    if (row->verdict != Verdict::pass || (more.cases == 0 && more.verdict != Verdict::fail)) continue;
-    add_result(*row, {.findings = more.findings, .cases = more.cases,
+    if (row->verdict != Verdict::pass || (more.cases == 0 && more.verdict != Verdict::fail))
+      continue;
+    add_result(*row, {.findings = more.findings,
+                      .cases = more.cases,
                       .cannot_run = more.reason == kInterrupted ? "" : more.reason});
   }
 }
@@ -50,7 +53,8 @@ class Soak {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Soak(double seconds, const CheckSettings& settings, const ProgressListener& progress, diagnose::Coverage* coverage)
+  Soak(double seconds, const CheckSettings& settings, const ProgressListener& progress,
+       diagnose::Coverage* coverage)
       : seconds_(seconds), settings_(settings), progress_(progress), coverage_(coverage) {}
 
   Report run(Backend volume_backend) {
@@ -65,7 +69,8 @@ class Soak {
     double round_seconds = elapsed(), least_seconds = std::min(seconds_ / 2, kLeastVolumeSeconds);
     while (may_go_on() && (elapsed() < seconds_ || (least_seconds > 0 && volume.has_work()))) {
       if (volume.has_work()) {
-        run_volume(volume, elapsed() + std::max(kShortestVolume, kVolumeShare * round_seconds), std::exchange(least_seconds, 0));
+        run_volume(volume, elapsed() + std::max(kShortestVolume, kVolumeShare * round_seconds),
+                   std::exchange(least_seconds, 0));
         volume.add_failures_to(failed_);
       }
       const double before = elapsed();
@@ -73,11 +78,15 @@ class Soak {
       round_seconds = elapsed() - before;
     }
     Words repeat = {"--for", fmt::format("{:.0f}s", std::max(seconds_, 1.0))};
-    if (settings_.shard.count > 1) repeat = repeat + Words{"--shard", fmt::format("{}/{}", settings_.shard.index, settings_.shard.count)};
+    if (settings_.shard.count > 1)
+      repeat = repeat +
+               Words{"--shard", fmt::format("{}/{}", settings_.shard.index, settings_.shard.count)};
     volume.add_to(report_, repeat);
-    if (is_interrupted()) stopped_by_ = fmt::format("interrupted after {:.0f} s of {:.0f}", elapsed(), seconds_);
+    if (is_interrupted())
+      stopped_by_ = fmt::format("interrupted after {:.0f} s of {:.0f}", elapsed(), seconds_);
     if (!stopped_by_.empty()) report_.unmet.push_back("--for stopped early: " + stopped_by_);
-    report_.notes.push_back(fmt::format("--for made {}, each with its own seed", counted(rounds_, "round")));
+    report_.notes.push_back(
+        fmt::format("--for made {}, each with its own seed", counted(rounds_, "round")));
     return std::move(report_);
   }
 
@@ -85,7 +94,8 @@ class Soak {
   double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
   Clock::time_point time_at(double seconds) const {
-    return start_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min({seconds, seconds_, kLongestSoak})));
+    return start_ + std::chrono::duration_cast<Clock::duration>(
+                        std::chrono::duration<double>(std::min({seconds, seconds_, kLongestSoak})));
   }
 
   void show(const std::string& what) const {
@@ -100,18 +110,19 @@ class Soak {
 
   bool may_go_on() const {
     const bool has_failed = !failed_.empty() || status_of(report_) == ExitStatus::fail;
-    return !is_interrupted() && stopped_by_.empty() && !passing().empty() && !(settings_.fails_fast && has_failed);
+    return !is_interrupted() && stopped_by_.empty() && !passing().empty() &&
+           !(settings_.fails_fast && has_failed);
   }
 
   // Meanwhile the emulator has the cores.
   void run_volume(volume::Volume& volume, double until, double least_seconds) {
-    auto drawing = std::async(std::launch::async, [&] {
-      volume.run(time_at(until), least_seconds);
-    });
+    auto drawing =
+        std::async(std::launch::async, [&] { volume.run(time_at(until), least_seconds); });
     const bool has_emulator = !settings_.backend;
     while (drawing.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) {
       show("fresh inputs");
-      if (has_emulator && may_go_on() && Clock::now() < time_at(until)) run_round(Backend::emulator, until);
+      if (has_emulator && may_go_on() && Clock::now() < time_at(until))
+        run_round(Backend::emulator, until);
     }
     drawing.get();
   }
@@ -122,9 +133,13 @@ class Soak {
     fresh.backend = backend;
     fresh.round = {passing(), time_at(until)};
     const Shard shard = settings_.shard;
-    fresh.seed = derive_seed(settings_.seed, rounds_ * shard.count + shard.index - 1) >> 24;  // short enough to type
+    fresh.seed = derive_seed(settings_.seed, rounds_ * shard.count + shard.index - 1) >>
+                 24;  // short enough to type
     try {
-      add_round(report_, check(fresh, [&](std::size_t, std::size_t, const std::string& what) { show(what); }, coverage_));
+      add_round(report_,
+                check(
+                    fresh, [&](std::size_t, std::size_t, const std::string& what) { show(what); },
+                    coverage_));
       ++rounds_;
     } catch (const UsageError& error) {
       stopped_by_ = error.what();

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/check/check.h"
+#include "harness/check/soak.h"
 #include "harness/e2e/kernels.h"
 #include "harness/e2e/test_support.h"
 #include "harness/report/json.h"
@@ -46,11 +47,14 @@ class FreshInputsTest : public ::testing::Test {
     return report;
   }
 
-  static auto HasError(Kind kind) { return Field(&Row::findings, Contains(Field(&Finding::kind, kind))); }
+  static auto HasError(Kind kind) {
+    return Field(&Row::findings, Contains(Field(&Finding::kind, kind)));
+  }
   static auto HadEveryInput(std::uint64_t on_host = 0) {
-    return AllOf(Field(&Row::verdict, Verdict::pass),
-                 Field(&Row::fresh_inputs, AllOf(Field(&FreshInputs::count, 65536),
-                                                 Field(&FreshInputs::on_host, ::testing::Le(on_host)))));
+    return AllOf(
+        Field(&Row::verdict, Verdict::pass),
+        Field(&Row::fresh_inputs, AllOf(Field(&FreshInputs::count, 65536),
+                                        Field(&FreshInputs::on_host, ::testing::Le(on_host)))));
   }
 
   e2e::Scratch scratch_;
@@ -74,7 +78,8 @@ TEST_F(FreshInputsTest, OfShardsAddUpToEveryInput) {
   for (const unsigned index : {1, 2, 3}) {
     settings_.shard = {index, 3, true};
     shards.push_back({"shard", report::from_json(report::to_json(draw_all("right")))});
-    EXPECT_THAT(report::to_terminal(shards.back().report, {}), HasSubstr("a fault in one of 2^12.8"));
+    EXPECT_THAT(report::to_terminal(shards.back().report, {}),
+                HasSubstr("a fault in one of 2^12.8"));
   }
   const Report whole = report::merge(shards);
   EXPECT_THAT(whole.results, ElementsAre(HadEveryInput()));
@@ -135,21 +140,38 @@ TEST_F(FreshInputsTest, OfABuiltinAlgorithmAreDrawnAsOnTheHostAtAnyLength) {
   const std::vector<Variant> variants = choose_variants(settings_, session, report);
   const Variant& variant = variants.front();
   const Build ptx = variant.builds.front()->build({90}, false);
-  const JobSpec spec{&variant, variant.builds.front().get(), &ptx, &session.runners().front(), {{90, 90}}};
+  const JobSpec spec{
+      &variant, variant.builds.front().get(), &ptx, &session.runners().front(), {{90, 90}}};
   const Job job = session.make_job(spec, *variant.contracts.front(), {});
   volume::DeviceRun device(spec, job, {});
   for (const auto& [length, key_length] : {std::pair(80, 32), {68, 4}, {131, 5}, {0, 7}}) {
-    volume::Draw draw{{{"count", 1}, {"length", length}, {"key_length", key_length}, {"out_length", 31}}, ~0ULL - 9, 100};
+    volume::Draw draw{
+        {{"count", 1}, {"length", length}, {"key_length", key_length}, {"out_length", 31}},
+        ~0ULL - 9,
+        100};
     const volume::Batches batches = device.run(draw, 0);
     EXPECT_EQ(batches.right_items, 100);
     EXPECT_THAT(batches.findings, IsEmpty());
   }
 }
 
+TEST_F(FreshInputsTest, OfASearchAreItsNonces) {
+  settings_.paths = {e2e::project_file("kernels/blake2s/search.cu")};
+  settings_.options.reference.clear();
+  const Report report = check_for(
+      1e-3, settings_, [](auto...) {}, nullptr, Backend::emulator);
+  EXPECT_THAT(report.results,
+              ElementsAre(AllOf(Field(&Row::verdict, Verdict::pass),
+                                Field(&Row::fresh_inputs,
+                                      AllOf(Field(&FreshInputs::are_nonces, true),
+                                            Field(&FreshInputs::on_host, ::testing::Gt(1000)))))));
+}
+
 TEST(DistinctWord, TakesEachValueOnce) {
   for (const unsigned bits : {8, 16}) {
     std::set<std::uint64_t> seen;
-    for (std::uint64_t number = 0; number >> bits == 0; ++number) seen.insert(distinct_word(number - 99, 0, bits));
+    for (std::uint64_t number = 0; number >> bits == 0; ++number)
+      seen.insert(distinct_word(number - 99, 0, bits));
     EXPECT_EQ(seen.size(), 1U << bits);
     EXPECT_EQ(*seen.rbegin() + 1, 1U << bits);
   }
@@ -158,7 +180,9 @@ TEST(DistinctWord, TakesEachValueOnce) {
 // The kernel's host code sends the signal, once the first check is over or in the middle of it.
 TEST(LongRun, StopsAtAnInterruptWithItsResultSoFar) {
   const e2e::Scratch scratch;
-  scratch.write("k.cu", e2e::kRightOrder + "#include <csignal>\n#include <cstdio>\n#include <unistd.h>\n" + e2e::kSwapKernel + R"(
+  scratch.write("k.cu", e2e::kRightOrder +
+                            "#include <csignal>\n#include <cstdio>\n#include <unistd.h>\n" +
+                            e2e::kSwapKernel + R"(
 static const bool interrupts = [] {
   if (access("ran", F_OK) == 0) return kill(getppid(), SIGINT) == 0;
   return fclose(fopen("ran", "w")) != 0;
@@ -167,7 +191,8 @@ static const bool interrupts = [] {
   const e2e::Result later = e2e::quick_check(scratch, arguments);
   EXPECT_THAT(later, AllOf(e2e::Exits(3), e2e::HasVerdictAt(Verdict::pass, "90")));
   EXPECT_THAT(later.report.unmet, ElementsAre(StartsWith("--for stopped early: interrupted")));
-  EXPECT_THAT(e2e::quick_check(scratch, arguments), AllOf(e2e::Exits(3), e2e::HasVerdictAt(Verdict::not_run, "90")));
+  EXPECT_THAT(e2e::quick_check(scratch, arguments),
+              AllOf(e2e::Exits(3), e2e::HasVerdictAt(Verdict::not_run, "90")));
 }
 
 }  // namespace

@@ -75,7 +75,8 @@ void add_build(Command program) {
       "--for-gpu", "LIST",
       [arguments](const std::string& list) { read_gpus(list, arguments->gpus); },
       "The capabilities of the GPUs that will run it: 90, or 80,90");
-  command.flag("--volume", settings.draws_fresh_inputs, "Add copies of the references that run on a GPU, for check --for");
+  command.flag("--volume", settings.draws_fresh_inputs,
+               "Add copies of the references that run on a GPU, for check --for");
   declare_file_options(command, settings.options);
   declare_compiler_options(command, settings);
   command.flag("-q,--quiet", arguments->quiet, "Leave out the details of warnings");

@@ -14,7 +14,8 @@ namespace {
 
 // Of libstdc++, a few headers have what std::vector and std::unique_ptr need and is not constexpr.
 bool is_left_alone(std::string_view path, bool is_system_header) {
-  for (const char* name : {"/new_allocator.h", "/stl_uninitialized.h", "/stl_construct.h", "/unique_ptr.h"}) {
+  for (const char* name :
+       {"/new_allocator.h", "/stl_uninitialized.h", "/stl_construct.h", "/unique_ptr.h"}) {
     if (path.ends_with(name)) return false;
   }
   return is_system_header || path.ends_with("assay/contract.h");
@@ -60,12 +61,14 @@ class DeviceMarker {
 
   // nvcc takes no inline variable for the device.
   void mark_variable(std::string_view first_word) {
-    edits_[first_word.data()] = {"__attribute__((device)) ", first_word == "inline" ? first_word.size() : 0};
+    edits_[first_word.data()] = {"__attribute__((device)) ",
+                                 first_word == "inline" ? first_word.size() : 0};
   }
 
   // Such as std::ranges::copy.
   void mark_function_object(std::string_view line) {
-    if (line.starts_with("inline constexpr ") && line.ends_with("{};")) mark_variable(line.substr(0, 6));
+    if (line.starts_with("inline constexpr ") && line.ends_with("{};"))
+      mark_variable(line.substr(0, 6));
   }
 
   void replace(std::size_t at, std::string_view with) {
@@ -221,7 +224,8 @@ class DeviceMarker {
     std::size_t end = telling;
     const bool is_function = word(telling) == "(" && word(telling + 1) != "*";
     while (!is_function && !is_any(end, {";", "}"})) end = after(end);
-    end = std::max(is_function ? after_function(telling) : end + (word(end) == ";" ? 1 : 0), at + 1);
+    end =
+        std::max(is_function ? after_function(telling) : end + (word(end) == ";" ? 1 : 0), at + 1);
     if (stays_as_it_is(begin, end) ||
         is_any(begin, {";", "typedef", "using", "static_assert", "enum", "namespace", "template",
                        "concept", "class", "struct", "union"}))

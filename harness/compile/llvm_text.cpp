@@ -33,7 +33,8 @@ std::string constructor_calls(std::string_view list) {
   for (std::size_t at = 0; (at = list.find("{ i32 ", at)) != std::string_view::npos; ++at)
     constructors.emplace(std::atoi(&list[at + 6]), name_in(list, at));
   std::string calls;
-  for (const auto& [priority, name] : constructors) calls += fmt::format("  call void @{}()\n", name);
+  for (const auto& [priority, name] : constructors)
+    calls += fmt::format("  call void @{}()\n", name);
   return calls;
 }
 
@@ -111,8 +112,9 @@ std::string division_as_call(std::string_view line, bool keeps_divisions) {
     return fmt::format("  {} = call i128 @assay_{}128{}", words[0], operation, operands);
   const char kind = type == "i64" ? 'l' : type == "i32" ? 'r' : type == "i16" ? 'h' : '\0';
   if (!keeps_divisions || kind == 0 || !words[4].ends_with(',')) return "";
-  return fmt::format(R"(  {0} = call {1} asm "{2}.{3}{4} $0, $1, $2;", "={5},{5},{5}"{6})", words[0], type,
-                     operation.substr(1), operation[0], type.substr(1), kind, operands);
+  return fmt::format(R"(  {0} = call {1} asm "{2}.{3}{4} $0, $1, $2;", "={5},{5},{5}"{6})",
+                     words[0], type, operation.substr(1), operation[0], type.substr(1), kind,
+                     operands);
 }
 
 // Only where the length is no constant: "call void @llvm.memcpy.p0.p0.i64(..., i64 %n, i1 false)".
@@ -135,8 +137,8 @@ std::string retargeted(std::string_view ir, const std::vector<std::string>& kern
   for (const std::string_view line : split(ir, '\n')) {
     const bool is_function = line.starts_with("define ") || line.starts_with("declare ");
     const std::string name = is_function ? name_in(line) : "";
-    if (line.starts_with("target ") || line.starts_with("module asm") || name == "assay_construct" ||
-        name == "assay_exit")
+    if (line.starts_with("target ") || line.starts_with("module asm") ||
+        name == "assay_construct" || name == "assay_exit")
       continue;
     if (line.starts_with("  ") && has(line, " asm ") && !has(line, " \"\", \""))
       throw CannotRun("it has inline assembly for the host");

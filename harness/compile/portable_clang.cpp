@@ -47,11 +47,13 @@ class ClangBuild {
           ending(std::move(more)) {}
 
     std::string bitcode(const ClangBuild& build) {
-      const Words words =
-          command + Words{"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", name, "-o", "a.out"};
+      const Words words = command + Words{"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
+                                          name, "-o",         "a.out"};
       return build.compiler_.run({words,
                                   digest_of_parts({text.digest(), ending, build.tools_.identity}),
-                                  [&] { return Files{{name, text.text() + ending}}; },
+                                  [&] {
+                                    return Files{{name, text.text() + ending}};
+                                  },
                                   {"a.out"}})["a.out"];
     }
 
@@ -64,8 +66,14 @@ class ClangBuild {
 
   // For the host, whose headers these are. What the host's compiler forgives must mean the same.
   Words clang_for(const std::filesystem::path& file, const Words& flags) const {
-    Words words = {tools_.clang, "-O2", "-w", "-fwrapv", "-fno-strict-aliasing",
-                   "-ffp-contract=off", "-fno-math-errno", "-fno-stack-protector",
+    Words words = {tools_.clang,
+                   "-O2",
+                   "-w",
+                   "-fwrapv",
+                   "-fno-strict-aliasing",
+                   "-ffp-contract=off",
+                   "-fno-math-errno",
+                   "-fno-stack-protector",
                    "-U_FORTIFY_SOURCE"};
     if (is_c(file)) return words;
     const auto standard = std::find_if(flags.rbegin(), flags.rend(), [](const std::string& flag) {
@@ -83,9 +91,13 @@ class ClangBuild {
   }
 
   std::string optimised(const std::string& ir, const std::string& passes, const Words& kept) const {
-    Words words = {tools_.opt, "-S", "a.ll", "-passes=internalize,globaldce" + passes,
+    Words words = {tools_.opt,
+                   "-S",
+                   "a.ll",
+                   "-passes=internalize,globaldce" + passes,
                    fmt::format("-internalize-public-api-list={}", fmt::join(kept, ",")),
-                   "-vectorize-loops=false", "-vectorize-slp=false"};
+                   "-vectorize-loops=false",
+                   "-vectorize-slp=false"};
     if (use_ == PtxUse::volume) words.emplace_back("-inline-threshold=2000");
     return run(words, {{"a.ll", ir}});
   }
@@ -96,7 +108,8 @@ class ClangBuild {
     const Words with_library =
         kernels + Words{"assay_give_up", "assay_move", "assay_fill", "assay_quotient_half"};
     ir = optimised(llvm_text::retargeted(ir, kernels), "", with_library);
-    ir = optimised(llvm_text::with_stubs(ir), is_proof ? ",default<O1>" : ",default<O3>", with_library);
+    ir = optimised(llvm_text::with_stubs(ir), is_proof ? ",default<O1>" : ",default<O3>",
+                   with_library);
     ir = optimised(llvm_text::with_library_calls(ir, is_proof),
                    is_proof ? ",always-inline,globaldce" : ",default<O3>", kernels);
     if (const std::string name = llvm_text::undefined_variable(ir); !name.empty())

@@ -38,7 +38,8 @@ std::filesystem::path support_file_for(PtxUse use) {
   return data_path("portable") / (use == PtxUse::proof ? "one_thread.cpp" : "batches.cpp");
 }
 
-std::string calls_to(const PortableSource& source, PtxUse use, bool is_c, std::string_view qualifier) {
+std::string calls_to(const PortableSource& source, PtxUse use, bool is_c,
+                     std::string_view qualifier) {
   std::string text = "\n# 1 \"<assay>\"\n";
   if (!is_c) {
     text += fmt::format(

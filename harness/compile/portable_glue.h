@@ -12,7 +12,8 @@ std::filesystem::path support_file_for(PtxUse use);
 
 // Defines assay_call_reference and assay_call_prepare, in C or C++, after the reference's text.
 // Each function starts with `qualifier`.
-std::string calls_to(const PortableSource& source, PtxUse use, bool is_c, std::string_view qualifier);
+std::string calls_to(const PortableSource& source, PtxUse use, bool is_c,
+                     std::string_view qualifier);
 
 // The kernels of a proof, in C++, after the support file's text. Empty for another use.
 std::string kernels_for(const PortableSource& source, PtxUse use, std::string_view qualifier);

@@ -61,11 +61,12 @@ PortablePtx compile_with_nvcc(const Compiler& compiler, const PortableSource& so
                                 "--expt-relaxed-constexpr", "--fmad=false", "-w"});
   try {
     Preprocessed text(compiler, preprocessor_for(toolkit, source, use));
-    const std::string marked =
-        with_string_functions(marked_for_device(text.text() + "\n# 1 \"<assay>\"\n" + source.text)) +
-        calls_to(source, use, false, "__attribute__((device))") +
-        kernels_for(source, use, "__attribute__((global))");
-    const std::string ptx = compiler.run(replacing(toolkit.steps.compile_device, "-generate-line-info", ""),
+    const std::string marked = with_string_functions(marked_for_device(
+                                   text.text() + "\n# 1 \"<assay>\"\n" + source.text)) +
+                               calls_to(source, use, false, "__attribute__((device))") +
+                               kernels_for(source, use, "__attribute__((global))");
+    const std::string ptx = compiler.run(
+        replacing(toolkit.steps.compile_device, "-generate-line-info", ""),
         {{"a.module_id", "_00000000_4_a_cu_m0"}, {"a.cpp1.ii", marked}}, {"a.ptx"})["a.ptx"];
     return {with_own_heap(made_portable(ptx)), !source.prepare.empty()};
   } catch (const BuildError& error) {

@@ -109,7 +109,8 @@ class Gpu final : public Device {
     const std::string& image = modules_[module].cubin;
     const bool is_cubin = image.starts_with("\177ELF");
     KernelInfo kernel{.id = static_cast<KernelId>(kernels_.size()),
-                      .parameters = is_cubin ? parameters_in_cubin(image, name) : std::vector<KernelInfo::Parameter>(),
+                      .parameters = is_cubin ? parameters_in_cubin(image, name)
+                                             : std::vector<KernelInfo::Parameter>(),
                       .static_shared_bytes = get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
                       .constant_bytes = get(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES),
                       .local_bytes = get(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),

@@ -163,8 +163,8 @@ ASSAY_MEMBERS(Request, action, load, call, volume, program_arguments, poison, se
 ASSAY_MEMBERS(UndefinedOutput, output, offset, finding)
 ASSAY_MEMBERS(ByteRange, begin, end)
 ASSAY_MEMBERS(Outcome, outputs, undefined_outputs, findings, undefined_copies, live_allocations,
-              leak, seconds, gpus, volume, cannot_run, worker_ends, exit_status, probed, launches, kernels,
-              determined)
+              leak, seconds, gpus, volume, cannot_run, worker_ends, exit_status, probed, launches,
+              kernels, determined)
 ASSAY_MEMBERS(Reply, type, outcome, capability)
 ASSAY_MEMBERS(RegisterAnswer, counts, cannot_run)
 

@@ -53,6 +53,7 @@ struct FreshInputs {
   std::uint64_t at_sizes = 0;
   std::uint64_t item_bytes = 0;  // of an item's inputs at those sizes
   bool are_prepared = false;     // so they were distinct before prepare_NAME
+  bool are_nonces = false;       // of a search, whose winners show half the wrong hashes
 };
 
 // For other inputs of the same row.

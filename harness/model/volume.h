@@ -19,7 +19,7 @@ struct FloatRule {
 // The sizes are those of the request's Call, whose inputs have no data.
 struct VolumeRequest {
   // These are read from a worker's first request alone.
-  std::string kernels;  // the module of support/portable/batches.cpp
+  std::string kernels;          // the module of support/portable/batches.cpp
   std::string trusted_library;  // empty unless a trusted kernel takes the place of its reference
   std::vector<std::string> trusted_modules;
   std::string trusted_symbol;
@@ -29,8 +29,8 @@ struct VolumeRequest {
   std::uint64_t items = 0;        // in a batch
   std::uint64_t first = 0;        // the first item's number, for distinct_word()
   std::uint64_t most_batches = 1;
-  double seconds = 0;           // after which no batch is begun
-  std::uint64_t threads = 0;    // that run the reference, a multiple of kVolumeBlockThreads
+  double seconds = 0;            // after which no batch is begun
+  std::uint64_t threads = 0;     // that run the reference, a multiple of kVolumeBlockThreads
   std::uint64_t heap_bytes = 0;  // for each of them; 0 gives a small heap in local memory
   std::uint64_t sampled_items = 0;
 };
@@ -45,13 +45,14 @@ struct DeviceItems {
 
 struct VolumeOutcome {
   bool is_out_of_heap = false;
-  DeviceItems sample;  // to hold the trusted side against the host's
+  DeviceItems sample;                     // to hold the trusted side against the host's
   std::optional<DeviceItems> difference;  // one item of the batch that ended the request
   std::uint8_t poison = 0;                // of that batch's outputs
 };
 
 ASSAY_MEMBERS(FloatRule, bytes, ulps)
-ASSAY_MEMBERS(VolumeRequest, kernels, trusted_library, trusted_modules, trusted_symbol, prepares, floats, items, first, most_batches, seconds, threads, heap_bytes, sampled_items)
+ASSAY_MEMBERS(VolumeRequest, kernels, trusted_library, trusted_modules, trusted_symbol, prepares,
+              floats, items, first, most_batches, seconds, threads, heap_bytes, sampled_items)
 ASSAY_MEMBERS(DeviceItems, first, inputs, trusted, actual)
 ASSAY_MEMBERS(VolumeOutcome, is_out_of_heap, sample, difference, poison)
 

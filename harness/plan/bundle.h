@@ -38,7 +38,7 @@ struct Bundle {
     std::vector<std::string> flags;
     std::vector<FileOptions::Given> restrictions;
     std::vector<Builds> builds;
-    std::vector<UserAlgorithm> user_algorithms;  // with blobs in place of their code
+    std::vector<UserAlgorithm> user_algorithms;     // with blobs in place of their code
     std::map<std::string, std::string> volume_ptx;  // blobs, by algorithm
   };
 

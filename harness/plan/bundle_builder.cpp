@@ -165,13 +165,15 @@ Bundle::Entry entry_for(const Variant& variant, const std::filesystem::path& fol
   return entry;
 }
 
-void add_volume_ptx(const Variant& variant, const std::filesystem::path& folder, Bundle::Entry& entry, Words& notes) {
+void add_volume_ptx(const Variant& variant, const std::filesystem::path& folder,
+                    Bundle::Entry& entry, Words& notes) {
   for (const Contract* contract : variant.contracts) {
     if (contract->batch.empty() || !contract->reference) continue;
     try {
       entry.volume_ptx[contract->name] = store_blob(folder, volume_ptx(variant, *contract).ptx);
     } catch (const CannotRun& error) {
-      notes.push_back(fmt::format("{}: the reference of {} will run on the host: {}", variant.name, contract->name, error.what()));
+      notes.push_back(fmt::format("{}: the reference of {} will run on the host: {}", variant.name,
+                                  contract->name, error.what()));
     }
   }
 }
@@ -194,7 +196,8 @@ Report build_bundle(const CheckSettings& settings, const std::vector<int>& gpus,
   make_bundle_folder(bundle.folder);
   for (const Variant& variant : variants) {
     bundle.variants.push_back(entry_for(variant, bundle.folder));
-    if (settings.draws_fresh_inputs) add_volume_ptx(variant, bundle.folder, bundle.variants.back(), report.notes);
+    if (settings.draws_fresh_inputs)
+      add_volume_ptx(variant, bundle.folder, bundle.variants.back(), report.notes);
   }
 
   const std::vector<WorkUnit> units = work_units_of(settings, variants);

@@ -16,7 +16,8 @@ namespace assay {
 // The --only options that are about this algorithm.
 std::vector<SizeFilter> filters_for(const Variant& variant, const Contract& contract);
 
-// The cases of one check: generated and solved ones, the committed answers, and those of --vectors files.
+// The cases of one check: generated and solved ones, the committed answers, and those of --vectors
+// files.
 class CaseSource {
  public:
   // Reads the vector files, and holds every --only against the contracts. Throws UsageError.

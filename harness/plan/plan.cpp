@@ -166,7 +166,8 @@ std::vector<WorkUnit> work_units_of(const CheckSettings& settings,
   }
   const std::size_t shards = settings.shard.count, ours = settings.shard.index - 1;
   // Shards that would have only a part of one draw different inputs for all of it.
-  if (settings.draws_fresh_inputs && !units.empty() && units.size() < shards) return {units[ours % units.size()]};
+  if (settings.draws_fresh_inputs && !units.empty() && units.size() < shards)
+    return {units[ours % units.size()]};
   const std::size_t dealt = units.size() / shards * shards;
   std::size_t cells_left = 0, cell = 0;
   for (std::size_t i = dealt; i < units.size(); ++i) cells_left += units[i].capabilities.size();

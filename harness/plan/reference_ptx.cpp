@@ -92,7 +92,8 @@ PortablePtx reference_ptx(const Variant& variant, const Contract& contract) {
   const Compiler& compiler = compilation_of(variant).compiler();
   if (source.files.empty()) return {};
   try {
-    return (source.is_cuda ? compile_with_nvcc : compile_with_clang)(compiler, source, PtxUse::proof);
+    return (source.is_cuda ? compile_with_nvcc : compile_with_clang)(compiler, source,
+                                                                     PtxUse::proof);
   } catch (const CannotRun& error) {
     throw CannotRun(fmt::format("the reference cannot be brought to PTX: {}", error.what()));
   }

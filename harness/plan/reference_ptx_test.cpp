@@ -21,7 +21,8 @@ using ::testing::ThrowsMessage;
 class ReferencePtx : public ::testing::Test {
  protected:
   // The buffers of `role`, after the kernel has run.
-  static std::vector<Bytes> emulate(const PortablePtx& code, const char* kernel, const Call& call, Role role) {
+  static std::vector<Bytes> emulate(const PortablePtx& code, const char* kernel, const Call& call,
+                                    Role role) {
     constexpr std::uint64_t kHeapBytes = 1 << 20;
     FindingLog log;
     const auto device = emulator::make_device({.capability = {90, 90}}, log);
@@ -30,7 +31,9 @@ class ReferencePtx : public ::testing::Test {
     std::vector<std::pair<Address, std::uint64_t>> wanted;
     for (const CallArgument& argument : call.arguments) {
       if (argument.role == Role::output && role == Role::input) continue;
-      values.push_back(argument.role == Role::size ? argument.value : device->allocate(argument.value, argument.name));
+      values.push_back(argument.role == Role::size
+                           ? argument.value
+                           : device->allocate(argument.value, argument.name));
       if (!argument.data.empty()) device->write(values.back(), argument.data, 0);
       if (argument.role == role) wanted.emplace_back(values.back(), argument.value);
     }
@@ -48,7 +51,8 @@ class ReferencePtx : public ::testing::Test {
     return usual;
   }
 
-  static void expect_agreement(const PortablePtx& code, const Contract& contract, const Case& test_case) {
+  static void expect_agreement(const PortablePtx& code, const Contract& contract,
+                               const Case& test_case) {
     EXPECT_EQ(emulate(code, kReferenceKernel, make_call(contract, test_case), Role::output),
               expected_outputs(contract, test_case, {}, 1).outputs)
         << contract.name << " with " << describe(contract, test_case.sizes);
@@ -61,7 +65,9 @@ class ReferencePtx : public ::testing::Test {
 
   const Contract& users(const std::string& algorithm, const std::string& file) {
     variant_.options.reference = ASSAY_SOURCE_DIR "/" + file;
-    return *UserSources(variant_.options, {}, *session_.compilers().front(), settings_, session_.user_contracts(), {}).find(algorithm);
+    return *UserSources(variant_.options, {}, *session_.compilers().front(), settings_,
+                        session_.user_contracts(), {})
+                .find(algorithm);
   }
 
   CheckSettings settings_{{.backend = Backend::emulator}};
@@ -71,13 +77,16 @@ class ReferencePtx : public ::testing::Test {
 
 TEST_F(ReferencePtx, OfBuiltinAlgorithmsAgrees) {
   std::vector<const Contract*> contracts;
-  for (const char* name : {"blake2b_keyed", "shake128_xof", "primitive_rotl64"}) contracts.push_back(&contract_named(name));
+  for (const char* name : {"blake2b_keyed", "shake128_xof", "primitive_rotl64"})
+    contracts.push_back(&contract_named(name));
   if (std::getenv("ASSAY_TEST_ALL_REFERENCES") != nullptr) {
     contracts = all_contracts();
-    for (const char* name : {"hmac_sha256", "pbkdf2_hmac_sha256"}) contracts.push_back(&contract_named(name));
+    for (const char* name : {"hmac_sha256", "pbkdf2_hmac_sha256"})
+      contracts.push_back(&contract_named(name));
   }
   for (const Contract* contract : contracts) {
-    if (contract->portable) expect_agreement(reference_ptx(variant_, *contract), *contract, usual_case(*contract));
+    if (contract->portable)
+      expect_agreement(reference_ptx(variant_, *contract), *contract, usual_case(*contract));
   }
 }
 
@@ -86,8 +95,10 @@ TEST_F(ReferencePtx, PreparesInputsAndKeepsARemainder) {
   const PortablePtx code = reference_ptx(variant_, contract);
   EXPECT_THAT(code.ptx, HasSubstr("rem.u64"));
   expect_agreement(code, contract, usual_case(contract));
-  const Call call = call_of(contract, {{{"count", 1}}, {{"a", {2, 0, 0, 0x78}}, {"b", {9, 0, 0, 0}}}});
-  EXPECT_THAT(emulate(code, kPrepareKernel, call, Role::input), ElementsAre(Bytes{1, 0, 0, 0}, Bytes{9, 0, 0, 0}));
+  const Call call =
+      call_of(contract, {{{"count", 1}}, {{"a", {2, 0, 0, 0x78}}, {"b", {9, 0, 0, 0}}}});
+  EXPECT_THAT(emulate(code, kPrepareKernel, call, Role::input),
+              ElementsAre(Bytes{1, 0, 0, 0}, Bytes{9, 0, 0, 0}));
 }
 
 TEST_F(ReferencePtx, DividesWideNumbersAndRunsStaticConstructors) {

@@ -48,20 +48,21 @@ std::vector<std::string> options_for_row(const RunSettings& settings, const Vari
   return words + Words{"--seed", std::to_string(settings.seed)};
 }
 
-std::vector<std::string> command_to_check(const CheckSettings& settings, const Variant& variant, const BuildSource& source, const Row& row) {
-    const std::string file = variant.file;
-    const Words subject =
-        settings.bundle ? Words{"--bundle", settings.bundle->folder, "--filter", variant.name}
-                         : Words{file.starts_with('-') ? "./" + file : file};
-    Words words = Words{"check"} + subject + options_for_row(settings, variant, source, row);
-    if (variant.contracts.size() > 1 && !settings.bundle)
-      words = words + Words{"--filter", row.algorithm};
-    if (settings.depth != Depth::standard)
-      words = words + Words{"--depth", std::string(name_of(settings.depth))};
-    for (const std::string& vectors : settings.vector_files)
-      words = words + Words{"--vectors", vectors};
-    return words;
-  }
+std::vector<std::string> command_to_check(const CheckSettings& settings, const Variant& variant,
+                                          const BuildSource& source, const Row& row) {
+  const std::string file = variant.file;
+  const Words subject = settings.bundle
+                            ? Words{"--bundle", settings.bundle->folder, "--filter", variant.name}
+                            : Words{file.starts_with('-') ? "./" + file : file};
+  Words words = Words{"check"} + subject + options_for_row(settings, variant, source, row);
+  if (variant.contracts.size() > 1 && !settings.bundle)
+    words = words + Words{"--filter", row.algorithm};
+  if (settings.depth != Depth::standard)
+    words = words + Words{"--depth", std::string(name_of(settings.depth))};
+  for (const std::string& vectors : settings.vector_files)
+    words = words + Words{"--vectors", vectors};
+  return words;
+}
 
 void finish_findings(Row& row, const std::vector<std::string>& command) {
   std::string typed = "assay";

@@ -12,7 +12,8 @@ namespace assay {
 std::vector<std::string> options_for_row(const RunSettings& settings, const Variant& variant,
                                          const BuildSource& source, const Row& row);
 // The whole command, from "check" on.
-std::vector<std::string> command_to_check(const CheckSettings& settings, const Variant& variant, const BuildSource& source, const Row& row);
+std::vector<std::string> command_to_check(const CheckSettings& settings, const Variant& variant,
+                                          const BuildSource& source, const Row& row);
 
 // Leaves a row one finding for each fault, with the command that repeats it and paths from the
 // current folder.

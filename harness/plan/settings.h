@@ -53,7 +53,7 @@ struct CheckSettings : RunSettings {
   std::vector<Case> given_cases;
   Shard shard;
   bool fails_fast = false;
-  bool draws_fresh_inputs = false;  // as --for does
+  bool draws_fresh_inputs = false;       // as --for does
   std::shared_ptr<const Bundle> bundle;  // in place of paths and compilers
   std::optional<DiagnoseSettings> diagnose;
   std::optional<FurtherRound> round;

@@ -54,7 +54,8 @@ FreshInputs read_fresh_inputs(const Fields& fields) {
           .sizes = fields.get<std::string>("sizes"),
           .at_sizes = fields.get<std::uint64_t>("at_sizes"),
           .item_bytes = fields.get<std::uint64_t>("item_bytes"),
-          .are_prepared = fields.get<bool>("prepared")};
+          .are_prepared = fields.get<bool>("prepared"),
+          .are_nonces = fields.get<bool>("nonces")};
 }
 
 Row read_row(const Fields& fields) {
@@ -73,7 +74,8 @@ Row read_row(const Fields& fields) {
   for (const Fields& finding : fields.objects("findings")) {
     row.findings.push_back(read_finding(finding));
   }
-  if (fields.has("fresh_inputs")) row.fresh_inputs = read_fresh_inputs(fields.object("fresh_inputs"));
+  if (fields.has("fresh_inputs"))
+    row.fresh_inputs = read_fresh_inputs(fields.object("fresh_inputs"));
   if (fields.has("cc_suffix")) {
     const auto suffix = fields.get<std::string>("cc_suffix");
     if (suffix != "a" && suffix != "f") fields.reject("cc_suffix", "is neither a nor f");

@@ -95,8 +95,10 @@ Ordered json_of(const Row& row) {
                      {"not_proved", proof->not_proved}};
   }
   if (const FreshInputs& fresh = row.fresh_inputs; fresh.count != 0) {
-    json["fresh_inputs"] = {{"count", fresh.count}, {"on_host", fresh.on_host}, {"sizes", fresh.sizes},
-                            {"at_sizes", fresh.at_sizes}, {"item_bytes", fresh.item_bytes}, {"prepared", fresh.are_prepared}};
+    json["fresh_inputs"] = {{"count", fresh.count},           {"on_host", fresh.on_host},
+                            {"sizes", fresh.sizes},           {"at_sizes", fresh.at_sizes},
+                            {"item_bytes", fresh.item_bytes}, {"prepared", fresh.are_prepared},
+                            {"nonces", fresh.are_nonces}};
   }
   if (row.capability.suffix != 0) json["cc_suffix"] = std::string(1, row.capability.suffix);
   if (!row.known_failure.empty()) json["known_failure"] = row.known_failure;

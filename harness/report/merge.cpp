@@ -112,7 +112,8 @@ void absorb(Report& whole, const Report& shard) {
   add_new(whole.gpus, shard.gpus, [](const GpuRecord& gpu) { return gpu.name + gpu.driver; });
   for (const Row& row : shard.results) {
     const auto is_same = [&](const Row& other) { return key_of(other) == key_of(row); };
-    const auto shared = shard.shard.may_share_rows ? std::ranges::find_if(whole.results, is_same) : whole.results.end();
+    const auto shared = shard.shard.may_share_rows ? std::ranges::find_if(whole.results, is_same)
+                                                   : whole.results.end();
     if (shared == whole.results.end()) {
       whole.results.push_back(row);
     } else {

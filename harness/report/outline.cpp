@@ -154,33 +154,41 @@ std::vector<std::string> unmet_goals_of(const Report& report) {
   std::map<std::pair<std::string, std::string>, Goals> by_entry;
   for (const Row& row : report.results) {
     Goals& most = by_entry[{row.variant, row.algorithm}];
-    if (std::pair(row.goals.unmet, row.goals.all) > std::pair(most.unmet, most.all)) most = row.goals;
+    if (std::pair(row.goals.unmet, row.goals.all) > std::pair(most.unmet, most.all))
+      most = row.goals;
   }
   Goals sum;
-  for (const auto& entry : by_entry) sum = {sum.all + entry.second.all, sum.unmet + entry.second.unmet};
+  for (const auto& entry : by_entry)
+    sum = {sum.all + entry.second.all, sum.unmet + entry.second.unmet};
   if (sum.unmet == 0) return {};
   return {fmt::format("no input was found for {} of {}, such as a comparison that ties", sum.unmet,
                       counted(sum.all, "goal"))};
 }
 
 std::string grouped(std::uint64_t number) {
-  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+  return number < 1000 ? std::to_string(number)
+                       : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
 }
 
 // A fault in one input of n / 3 escapes n of them with a chance of e^-3, or 5%.
 std::string describe_fresh_inputs(const Row* row) {
   const FreshInputs& fresh = row->fresh_inputs;
   if (fresh.count == 0) return "";
-  std::string text = fmt::format("{} distinct inputs of {} were right", grouped(fresh.count), row->algorithm);
+  std::string text =
+      fmt::format("{} distinct inputs of {} were right", grouped(fresh.count), row->algorithm);
   if (fresh.are_prepared) text += ", counted before prepare_" + row->algorithm;
   const std::string sizes = fresh.sizes.empty() ? "" : " with " + fresh.sizes;
   if (fresh.at_sizes != fresh.count) text += ", " + grouped(fresh.at_sizes) + " of them";
   text += sizes;
   if (row->verdict == Verdict::fail) return text;
-  if (fresh.item_bytes < 8 && fresh.at_sizes >> 8 * fresh.item_bytes != 0) return text + ", which is every one";
-  if (fresh.at_sizes < 6) return text;
-  return text + fmt::format("; a fault in one of 2^{:.1f} such inputs would have shown, with 95% confidence",
-                            std::floor(10 * std::log2(double(fresh.at_sizes) / 3)) / 10);
+  if (fresh.item_bytes < 8 && fresh.at_sizes >> 8 * fresh.item_bytes != 0)
+    return text + ", which is every one";
+  const double rarest = double(fresh.at_sizes) / (fresh.are_nonces ? 6 : 3);
+  if (rarest < 2) return text;
+  return text +
+         fmt::format(
+             "; a fault in one of 2^{:.1f} such inputs would have shown, with 95% confidence",
+             std::floor(10 * std::log2(rarest)) / 10);
 }
 
 std::string quoted_words(const std::vector<std::string>& words) {
@@ -255,7 +263,8 @@ std::vector<std::string> explain(const Report& report, const FindingGroup& group
 }
 
 std::string outcome_of(const Row& row) {
-  if (row.verdict == Verdict::not_run) return (row.proof ? "not proved: " : "not run: ") + row.reason;
+  if (row.verdict == Verdict::not_run)
+    return (row.proof ? "not proved: " : "not run: ") + row.reason;
   if (row.verdict == Verdict::pass && row.proof) return "proved " + proved_sizes(*row.proof);
   if (row.verdict == Verdict::not_applicable) return "not applicable: " + row.reason;
   const std::string run = fmt::format("{} ({})", counted(row.cases, "case"), name_of(row.code));
@@ -348,7 +357,8 @@ std::string summary_of(const Report& report) {
   std::string text = fmt::format("{} passed, {} failed", rows[Verdict::pass], rows[Verdict::fail]);
   if (std::none_of(report.results.begin(), report.results.end(), has_result)) text = "nothing ran";
   if (proved + not_proved > 0) {
-    text = fmt::format("{} proved, {} not proved, {} failed", proved, not_proved, rows[Verdict::fail]);
+    text =
+        fmt::format("{} proved, {} not proved, {} failed", proved, not_proved, rows[Verdict::fail]);
     if (rows[Verdict::pass] > 0) text += fmt::format(", {} passed on a GPU", rows[Verdict::pass]);
   }
   if (known > 0) text += ", " + counted(known, "known failure");

@@ -66,7 +66,9 @@ class Modules {
     Bytes last_synced;  // what both sides last held
   };
 
-  std::size_t place_of(std::size_t module) const { return module == kPrecompiled ? module : first_image_ + module; }
+  std::size_t place_of(std::size_t module) const {
+    return module == kPrecompiled ? module : first_image_ + module;
+  }
   ModuleId loaded(std::size_t module);
 
   Device& device_;

@@ -25,6 +25,7 @@ std::string assembled(const JobSpec& spec, std::string ptx) {
 }
 
 VolumeRequest trusted_side_of(const JobSpec& spec, const Contract& contract) {
+  if (contract.searched != nullptr) throw CannotRun("it is a search");
   if (contract.batch.empty()) throw CannotRun("a call is one item, so it has no threads to use");
   VolumeRequest side{.kernels = assembled(spec, volume_ptx(*spec.variant, contract).ptx)};
   const UserAlgorithm* user = contract.user_algorithm.get();
@@ -69,21 +70,30 @@ Request DeviceRun::request_for(const Draw& draw, double seconds) {
   VolumeRequest& volume = request.volume;
   volume.prepares = prepares_inputs(contract_);
   for (const BufferArgument* output : contract_.outputs())
-    volume.floats.push_back({output->is_float ? output->word_bytes : 0, output->tolerance.value_or(0)});
+    volume.floats.push_back(
+        {output->is_float ? output->word_bytes : 0, output->tolerance.value_or(0)});
   volume.items = item_count(contract_, draw.sizes);
   volume.first = draw.next;
   volume.most_batches = (draw.left - 1) / volume.items + 1;
   volume.seconds = seconds;
   volume.heap_bytes = draw.heap_bytes;
-  const std::uint64_t heaps = (on_gpu ? request_.gpu_free_bytes / 4 : 64 << 20) / std::max<std::uint64_t>(draw.heap_bytes, 1);
+  const std::uint64_t heaps = (on_gpu ? request_.gpu_free_bytes / 4 : 64 << 20) /
+                              std::max<std::uint64_t>(draw.heap_bytes, 1);
   if (heaps < kVolumeBlockThreads) throw CannotRun("it needs too much memory for each item");
-  volume.threads = round_up(std::min({volume.items, heaps, on_gpu ? 4 * request_.gpu_threads : 256}), kVolumeBlockThreads);
-  volume.sampled_items = std::min(volume.items, std::uint64_t(std::clamp(kSampledCost / contract_.cost(draw.sizes), 2.0, kMostSampled)));
+  volume.threads =
+      round_up(std::min({volume.items, heaps, on_gpu ? 4 * request_.gpu_threads : 256}),
+               kVolumeBlockThreads);
+  volume.sampled_items = std::min(
+      volume.items,
+      std::uint64_t(std::clamp(kSampledCost / contract_.cost(draw.sizes), 2.0, kMostSampled)));
   return request;
 }
 
 Case DeviceRun::case_of(const Draw& draw, std::uint64_t first, std::uint64_t items) const {
-  Case drawn{.purpose = "a fresh input of --for", .sizes = draw.sizes, .seed = draw.next + first, .fill = Fill::distinct};
+  Case drawn{.purpose = "a fresh input of --for",
+             .sizes = draw.sizes,
+             .seed = draw.next + first,
+             .fill = Fill::distinct};
   drawn.sizes[contract_.batch] = items;
   return drawn;
 }
@@ -109,9 +119,11 @@ Expected DeviceRun::hold_against_host(const Case& drawn, const DeviceItems& item
 Batches DeviceRun::confirm(const Draw& draw, const VolumeOutcome& outcome) const {
   Case alone = case_of(draw, outcome.difference->first, 1);
   alone.inputs = pool_of(contract_, alone).inputs;
-  Batches batches{.findings = compare_outputs(contract_, alone, expected_outputs(contract_, alone, {}, 1),
-                                              outcome.difference->actual, {}, outcome.poison)};
-  if (batches.findings.empty()) throw CannotRun("its answers on the device differ from those on the host");
+  Batches batches{.findings =
+                      compare_outputs(contract_, alone, expected_outputs(contract_, alone, {}, 1),
+                                      outcome.difference->actual, {}, outcome.poison)};
+  if (batches.findings.empty())
+    throw CannotRun("its answers on the device differ from those on the host");
   alone.pool = 1;
   alone.sizes = batch_of(contract_, request_, draw.sizes, 0, 0);
   batches.suspects = {alone};
@@ -120,17 +132,21 @@ Batches DeviceRun::confirm(const Draw& draw, const VolumeOutcome& outcome) const
 
 Batches DeviceRun::run(Draw& draw, double seconds) {
   const bool on_gpu = request_.target == Target::gpu;
-  const double bytes = on_gpu ? std::min(512 * kMiB, double(request_.gpu_free_bytes) / 8) : kMiB / 4;
+  const double bytes =
+      on_gpu ? std::min(512 * kMiB, double(request_.gpu_free_bytes) / 8) : kMiB / 4;
   // Few inputs need no large batch.
-  draw.sizes = batch_of(contract_, request_, draw.sizes,
-                        std::min(on_gpu ? 2e11 : 2e6, double(draw.left) * contract_.cost(draw.sizes)), bytes);
+  draw.sizes = batch_of(
+      contract_, request_, draw.sizes,
+      std::min(on_gpu ? 2e11 : 2e6, double(draw.left) * contract_.cost(draw.sizes)), bytes);
   const Request request = request_for(draw, seconds);
   Outcome outcome = worker_.ask(
-      request, {.seconds = 600, .stalled_seconds = job_.timeout_seconds.value_or(30 + request.call.cost / 2e9)});
+      request, {.seconds = 600,
+                .stalled_seconds = job_.timeout_seconds.value_or(30 + request.call.cost / 2e9)});
   const std::uint64_t items = request.volume.items, right_items = worker_.right_batches() * items;
   if (outcome.worker_ends && (worker_.runs_trusted_side() || !has_error(outcome.findings)))
     throw CannotRun(trouble_in(outcome));
-  if (outcome.volume.is_out_of_heap) draw.heap_bytes = std::max<std::uint64_t>(4 * draw.heap_bytes, 4096);
+  if (outcome.volume.is_out_of_heap)
+    draw.heap_bytes = std::max<std::uint64_t>(4 * draw.heap_bytes, 4096);
 
   accept(job_.accepted, outcome.findings);
   Batches batches;

@@ -18,8 +18,8 @@ struct Batches {
   std::vector<Case> suspects;
 };
 
-// A worker that draws inputs on its device, and runs the kernel and the trusted side there. Whatever
-// is amiss with the trusted side is a CannotRun with the reason, and never a finding.
+// A worker that draws inputs on its device, and runs the kernel and the trusted side there.
+// Whatever is amiss with the trusted side is a CannotRun with the reason, and never a finding.
 class DeviceRun {
  public:
   // `job` has no cases.

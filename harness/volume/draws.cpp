@@ -18,8 +18,14 @@ Draw draw_for(const Contract& contract, Sizes sizes, std::uint64_t seed, Shard s
     return all / shard.count * index + std::min(index, all % shard.count);
   };
   return {.sizes = std::move(sizes),
-          .next = mix_bits(seed) + start_of(shard.index - 1),
+          .next = seed + start_of(shard.index - 1),
           .left = start_of(shard.index) - start_of(shard.index - 1)};
+}
+
+// Searches from different first nonces must not share their headers.
+std::uint64_t seed_for(const Contract& contract, const Sizes& sizes, std::uint64_t seed) {
+  for (const char letter : describe_item(contract, sizes)) seed = derive_seed(seed, letter);
+  return seed;
 }
 
 }  // namespace
@@ -40,7 +46,8 @@ std::vector<Draw> plan_draws(const Contract& contract, const CaseRequest& reques
   if (const auto fitted = SizeSpace(contract, request.only).fit(usual)) wanted.push_back(*fitted);
   const std::size_t first_other = wanted.size();
   for (const Case& other : generate_cases(contract, request)) {
-    if (contract.cost(other.sizes) <= kMostCost && item_footprint(contract, other.sizes) <= kMostBytes)
+    if (contract.cost(other.sizes) <= kMostCost &&
+        bytes_of_input(contract, other.sizes) <= kMostBytes)
       wanted.push_back(other.sizes);
   }
   // A short run should not see small sizes alone.
@@ -51,8 +58,9 @@ std::vector<Draw> plan_draws(const Contract& contract, const CaseRequest& reques
   std::vector<Draw> draws;
   std::set<std::string> seen;
   for (const Sizes& sizes : wanted) {
-    if (input_bytes_of_item(contract, sizes) != 0 && seen.insert(describe_item(contract, sizes)).second)
-      draws.push_back(draw_for(contract, sizes, request.seed, shard));
+    if (input_bytes_of_item(contract, sizes) != 0 &&
+        seen.insert(describe_item(contract, sizes)).second)
+      draws.push_back(draw_for(contract, sizes, seed_for(contract, sizes, request.seed), shard));
   }
   return draws;
 }
@@ -63,25 +71,33 @@ Draw* next_draw(std::vector<Draw>& draws) {
   double others_seconds = 0;
   for (std::size_t i = 1; i < draws.size(); ++i) {
     others_seconds += draws[i].seconds;
-    if (draws[i].left != 0 && (other == nullptr || draws[i].seconds < other->seconds)) other = &draws[i];
+    if (draws[i].left != 0 && (other == nullptr || draws[i].seconds < other->seconds))
+      other = &draws[i];
   }
   if (draws.empty() || draws.front().left == 0) return other;
-  return other != nullptr && draws.front().seconds > kUsualShare * others_seconds ? other : &draws.front();
+  return other != nullptr && draws.front().seconds > kUsualShare * others_seconds ? other
+                                                                                  : &draws.front();
 }
 
-Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes& sizes, double cost,
-               double bytes) {
-  if (contract.batch.empty()) return sizes;
-  double items = std::min(cost / contract.cost(sizes), bytes / item_footprint(contract, sizes));
+double bytes_of_input(const Contract& contract, const Sizes& sizes) {
+  return contract.searched != nullptr ? sizeof(std::uint32_t) : item_footprint(contract, sizes);
+}
+
+Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes& sizes,
+               double cost, double bytes) {
+  const SizeArgument* width = width_argument(contract);
+  if (width == nullptr) return sizes;
+  double items = std::min(cost / contract.cost(sizes), bytes / bytes_of_input(contract, sizes));
   if (contract.scratch_bytes)
-    items = std::min(items, Budget(contract, request).scratch_limit() / contract.scratch_bytes(sizes));
+    items =
+        std::min(items, Budget(contract, request).scratch_limit() / contract.scratch_bytes(sizes));
   Sizes wide = sizes;
-  wide[contract.batch] = std::max<std::uint64_t>(std::uint64_t(items), 1);
-  return SizeSpace(contract, request.only).fit_one(wide, *contract.find_size(contract.batch)).value_or(sizes);
+  wide[width->name] = std::max<std::uint64_t>(std::uint64_t(items), 1);
+  return SizeSpace(contract, request.only).fit_one(wide, *width).value_or(sizes);
 }
 
 std::string describe_item(const Contract& contract, Sizes sizes) {
-  sizes.erase(contract.batch);
+  if (const SizeArgument* width = width_argument(contract)) sizes.erase(width->name);
   return describe(contract, sizes);
 }
 

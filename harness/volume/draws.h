@@ -26,9 +26,12 @@ std::vector<Draw> plan_draws(const Contract& contract, const CaseRequest& reques
 // The one whose turn it is, or null if no input is left. The usual sizes get most of the time.
 Draw* next_draw(std::vector<Draw>& draws);
 
+// What each item, or each nonce of a search, adds to the buffers.
+double bytes_of_input(const Contract& contract, const Sizes& sizes);
+
 // With as many items as the request allows, up to about `cost` instructions and `bytes` of buffers.
-Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes& sizes, double cost,
-               double bytes);
+Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes& sizes,
+               double cost, double bytes);
 
 // "length=80", with no count.
 std::string describe_item(const Contract& contract, Sizes sizes);

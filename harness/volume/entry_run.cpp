@@ -42,7 +42,8 @@ JobResult EntryRun::take_turn(const JobSpec& spec, double& seconds) {
         if (!device) device.emplace(spec, job, request_);
         start = std::chrono::steady_clock::now();
         run_on_device(*device, spec, job, *draw,
-                      std::min(seconds, draw == draws_.data() ? kLongestRequest : kShortestRequest), result);
+                      std::min(seconds, draw == draws_.data() ? kLongestRequest : kShortestRequest),
+                      result);
       } catch (const CannotRun& error) {
         why_on_host_ = error.what();
         device.reset();
@@ -56,7 +57,8 @@ JobResult EntryRun::take_turn(const JobSpec& spec, double& seconds) {
   return result;
 }
 
-void EntryRun::run_on_device(DeviceRun& device, const JobSpec& spec, const Job& job, Draw& draw, double seconds, JobResult& result) {
+void EntryRun::run_on_device(DeviceRun& device, const JobSpec& spec, const Job& job, Draw& draw,
+                             double seconds, JobResult& result) {
   Batches batches = device.run(draw, seconds);
   result.capabilities = device.covered_capabilities();
   count(draw, batches.right_items, result);
@@ -71,7 +73,8 @@ void EntryRun::run_on_device(DeviceRun& device, const JobSpec& spec, const Job& 
   result.findings = std::move(batches.findings);
   for (Finding& finding : result.findings) {
     finding.details.emplace_back(
-        "--for saw this once, and the same inputs did not show it again: it may depend on timing, or on earlier calls");
+        "--for saw this once, and the same inputs did not show it again: it may depend on timing, "
+        "or on earlier calls");
   }
 }
 
@@ -81,25 +84,43 @@ void EntryRun::run_on_host(const JobSpec& spec, const Job& job, Draw& draw, JobR
   constexpr std::uint64_t kMostCases = 256;
   const bool on_gpu = request_.target == Target::gpu;
   const double cost = on_gpu ? 2e8 * cores_ : 2e6, bytes = on_gpu ? 32 << 20 : 1 << 18;
-  const Sizes sizes = batch_of(contract_, request_, draw.sizes, std::min(cost, double(draw.left) * contract_.cost(draw.sizes)), bytes);
-  const std::uint64_t items = item_count(contract_, sizes);
-  const std::uint64_t cases_each = std::clamp<std::uint64_t>(std::uint64_t(std::min(cost / call_cost(contract_, sizes),
-      bytes / item_footprint(contract_, sizes) / double(items))), 1, kMostCases);
+  const Sizes sizes =
+      batch_of(contract_, request_, draw.sizes,
+               std::min(cost, double(draw.left) * contract_.cost(draw.sizes)), bytes);
+  const std::uint64_t items = call_width(contract_, sizes);
+  const std::uint64_t cases_each = std::clamp<std::uint64_t>(
+      std::uint64_t(std::min(cost / call_cost(contract_, sizes),
+                             bytes / bytes_of_input(contract_, sizes) / double(items))),
+      1, kMostCases);
+
+  // With half the nonces as winners, half the wrong hashes change the list.
+  decltype(Case::inputs) fixed;
+  if (contract_.searched != nullptr) {
+    fixed["target"] = Bytes(32, 0xff);
+    fixed["target"].back() = 0x7f;
+  }
 
   std::vector<Job> jobs;
-  for (std::uint64_t number = 0; number * items < draw.left && number < std::min(cores_, kMostJobs) * cases_each; ++number) {
+  for (std::uint64_t number = 0;
+       number * items < draw.left && number < std::min(cores_, kMostJobs) * cases_each; ++number) {
     if (number % cases_each == 0) jobs.push_back(job);
     jobs.back().calls().stops_at_failure = true;
-    jobs.back().calls().cases.push_back({.purpose = "fresh inputs of --for", .sizes = sizes, .seed = draw.next + number * items, .fill = Fill::distinct});
+    jobs.back().calls().cases.push_back({.purpose = "fresh inputs of --for",
+                                         .sizes = sizes,
+                                         .seed = draw.next + number * items,
+                                         .fill = Fill::distinct,
+                                         .inputs = fixed});
   }
   std::vector<JobResult> results(jobs.size());
-  parallel_for(jobs.size(), cores_, [&](std::size_t index) { results[index] = session_.execute(jobs[index]); });
+  parallel_for(jobs.size(), cores_,
+               [&](std::size_t index) { results[index] = session_.execute(jobs[index]); });
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     JobResult& one = results[index];
     if (has_error(one.findings)) return report(spec, jobs[index], std::move(one), result);
     result.cannot_run = one.cannot_run;
     if (!one.cannot_run.empty()) return;
-    if (one.capabilities.size() < result.capabilities.size()) result.capabilities = one.capabilities;
+    if (one.capabilities.size() < result.capabilities.size())
+      result.capabilities = one.capabilities;
     keep_largest(result.ulp_errors, one.ulp_errors);
     count(draw, one.cases * items, result);
   }
@@ -113,7 +134,8 @@ void EntryRun::count(Draw& draw, std::uint64_t items, JobResult& result) {
                                .sizes = describe_item(contract_, usual),
                                .at_sizes = &draw == draws_.data() ? fresh : 0,
                                .item_bytes = input_bytes_of_item(contract_, usual),
-                               .are_prepared = prepares_inputs(contract_)});
+                               .are_prepared = prepares_inputs(contract_),
+                               .are_nonces = contract_.searched != nullptr});
 }
 
 void EntryRun::report(const JobSpec& spec, const Job& job, JobResult failed, JobResult& result) {

@@ -24,7 +24,8 @@ class EntryRun {
   const std::string& why_on_host() const { return why_on_host_; }
 
  private:
-  void run_on_device(DeviceRun& device, const JobSpec& spec, const Job& job, Draw& draw, double seconds, JobResult& result);
+  void run_on_device(DeviceRun& device, const JobSpec& spec, const Job& job, Draw& draw,
+                     double seconds, JobResult& result);
   void run_on_host(const JobSpec& spec, const Job& job, Draw& draw, JobResult& result);
   void count(Draw& draw, std::uint64_t items, JobResult& result);
   void report(const JobSpec& spec, const Job& job, JobResult failed, JobResult& result);

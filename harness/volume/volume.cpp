@@ -13,20 +13,22 @@ namespace {
 
 bool has_failed_anywhere(const Report& report, const Variant& variant, const Contract& contract) {
   return std::ranges::any_of(report.results, [&](const Row& row) {
-    return row.variant == variant.name && row.algorithm == contract.name && row.verdict == Verdict::fail;
+    return row.variant == variant.name && row.algorithm == contract.name &&
+           row.verdict == Verdict::fail;
   });
 }
 
 template <class Rows>
 auto* row_like(Rows& rows, const Row& wanted) {
-  const auto found = std::ranges::find_if(rows, [&](const Row& row) { return key_of(row) == key_of(wanted); });
+  const auto found =
+      std::ranges::find_if(rows, [&](const Row& row) { return key_of(row) == key_of(wanted); });
   return found == rows.end() ? nullptr : &*found;
 }
 
 }  // namespace
 
-Volume::Volume(const CheckSettings& settings, Session& session, const std::vector<Variant>& variants,
-               const Report& report, Backend backend)
+Volume::Volume(const CheckSettings& settings, Session& session,
+               const std::vector<Variant>& variants, const Report& report, Backend backend)
     : settings_(settings), session_(session), units_(work_units_of(settings, variants)) {
   if (settings.diagnose) diagnoser_.emplace(settings, session);
   for (const Runner& runner : session.runners()) {
@@ -44,9 +46,10 @@ void Volume::add_entries(const WorkUnit& unit, const Report& report) {
   matrix.build(settings_.jobs, [] {});
   for (const Contract* contract : variant.contracts) {
     if (has_failed_anywhere(report, variant, *contract) || !contract->reference) continue;
-    if (contract->searched != nullptr) {
-      notes_.insert(fmt::format("{} is a search, so --for gave it further rounds alone; an entry point for {} would get fresh inputs in bulk",
-                                contract->name, contract->searched->name));
+    if (contract->searched != nullptr && variant.options.search.max_results) {
+      notes_.insert(fmt::format(
+          "{} has --max-results, which hides most hashes, so --for gave it rounds alone",
+          variant.name));
       continue;
     }
     std::vector<Row> rows = matrix.rows();
@@ -70,8 +73,10 @@ double Volume::take_turn(Entry& entry, double seconds) {
   double spent = 0;
   entry.is_over = true;
   const auto run_once = [&](const JobSpec& spec, const JobResult* /*undecided*/) {
-    EntryRun& run = entry.runs.try_emplace(spec.capabilities.front(), settings_, session_,
-                                           diagnoser_ ? &*diagnoser_ : nullptr, spec, *entry.contract).first->second;
+    EntryRun& run = entry.runs
+                        .try_emplace(spec.capabilities.front(), settings_, session_,
+                                     diagnoser_ ? &*diagnoser_ : nullptr, spec, *entry.contract)
+                        .first->second;
     double left = share;
     JobResult result = run.take_turn(spec, left);
     spent += share - left;
@@ -98,14 +103,20 @@ void Volume::run(std::chrono::steady_clock::time_point deadline, double least_se
       for (Entry& entry : entries_) {
         if (entry.group.runner == &runners_[index] && !entry.is_over) waiting.push_back(&entry);
       }
-      const double left = std::max(least_seconds - spent, std::chrono::duration<double>(deadline - std::chrono::steady_clock::now()).count());
+      const double left = std::max(
+          least_seconds - spent,
+          std::chrono::duration<double>(deadline - std::chrono::steady_clock::now()).count());
       if (waiting.empty() || left <= 0) return;
       Entry& entry = **std::ranges::min_element(waiting, {}, &Entry::seconds);
-      const auto as_new = std::ranges::count_if(waiting, [&](const Entry* other) { return other->seconds < entry.seconds + kShortestTurn; });
-      spent += take_turn(entry, std::min(left, std::clamp(left / double(as_new), kShortestTurn, kLongestTurn)));
+      const auto as_new = std::ranges::count_if(waiting, [&](const Entry* other) {
+        return other->seconds < entry.seconds + kShortestTurn;
+      });
+      spent += take_turn(
+          entry, std::min(left, std::clamp(left / double(as_new), kShortestTurn, kLongestTurn)));
       // An entry point that has failed by one build gets no more inputs by the others.
       if (!entry.has_failed) continue;
-      for (Entry* other : waiting) other->is_over |= other->unit == entry.unit && other->contract == entry.contract;
+      for (Entry* other : waiting)
+        other->is_over |= other->unit == entry.unit && other->contract == entry.contract;
     }
   });
 }
@@ -122,19 +133,26 @@ void Volume::add_to(Report& report, const std::vector<std::string>& repeat_optio
     without_time += entry.runs.empty() && !entry.is_over ? 1 : 0;
     for (const auto& [capability, run] : entry.runs) {
       if (run.why_on_host().empty()) continue;
-      notes_.insert(fmt::format("the reference of {} ran on the host's cores, which is far slower than on the device: {}",
-                                entry.contract->name, run.why_on_host()));
+      notes_.insert(fmt::format(
+          "the reference of {} ran on the host's cores, which is far slower than on the device: {}",
+          entry.contract->name, run.why_on_host()));
     }
     for (const std::size_t index : entry.group.rows) {
       Row& drawn = entry.rows[index];
-      finish_findings(drawn, command_to_check(settings_, *entry.unit->variant, *entry.unit->source, drawn) + repeat_options);
-      add_result(*row_like(report.results, drawn), {.findings = drawn.findings, .cases = drawn.cases, .cannot_run = drawn.reason,
-                  .ulp_errors = drawn.ulp_errors, .fresh_inputs = drawn.fresh_inputs});
+      finish_findings(
+          drawn, command_to_check(settings_, *entry.unit->variant, *entry.unit->source, drawn) +
+                     repeat_options);
+      add_result(*row_like(report.results, drawn), {.findings = drawn.findings,
+                                                    .cases = drawn.cases,
+                                                    .cannot_run = drawn.reason,
+                                                    .ulp_errors = drawn.ulp_errors,
+                                                    .fresh_inputs = drawn.fresh_inputs});
     }
   }
   report.notes.insert(report.notes.end(), notes_.begin(), notes_.end());
   if (without_time == 0) return;
-  report.notes.push_back(fmt::format("--for left no time to draw fresh inputs for {} of {}", without_time, counted(entries_.size(), "build")));
+  report.notes.push_back(fmt::format("--for left no time to draw fresh inputs for {} of {}",
+                                     without_time, counted(entries_.size(), "build")));
 }
 
 }  // namespace assay::volume

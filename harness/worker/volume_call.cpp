@@ -18,7 +18,8 @@ ByteView bytes_of_words(const Words& words) {
   return {reinterpret_cast<const std::uint8_t*>(std::data(words)), 8 * std::size(words)};
 }
 
-Address allocate_for_volume(runtime::Runtime& runtime, std::uint64_t bytes, const std::string& name) {
+Address allocate_for_volume(runtime::Runtime& runtime, std::uint64_t bytes,
+                            const std::string& name) {
   try {
     return runtime.memory.allocate({.size = bytes, .name = name});
   } catch (const runtime::ApiError&) {
@@ -64,7 +65,8 @@ class TrustedSide {
                         Address heap) {
     if (!kernels_.contains(name)) {
       const std::uint64_t half = kLastingHeapBytes / 2;
-      launch(name, 1, {table, 1, heap_ + kLastingHeapBytes + (name == "assay_prepare" ? half : 0), half});
+      launch(name, 1,
+             {table, 1, heap_ + kLastingHeapBytes + (name == "assay_prepare" ? half : 0), half});
       device_.fill(word(out_of_heap), 0xff, 8, 0);
     }
     launch(name, request.threads, {table, request.items, heap, request.heap_bytes});
@@ -91,7 +93,8 @@ class TrustedSide {
 
 class VolumeCall {
  public:
-  VolumeCall(runtime::Runtime& runtime, TrustedSide& trusted, const Request& request, Heartbeat& heartbeat)
+  VolumeCall(runtime::Runtime& runtime, TrustedSide& trusted, const Request& request,
+             Heartbeat& heartbeat)
       : runtime_(runtime), trusted_(trusted), request_(request.volume), heartbeat_(heartbeat) {
     const std::vector<CallArgument>& arguments = request.call.arguments;
     std::array<std::uint64_t, 2 * std::tuple_size_v<Arguments>> table{};
@@ -148,9 +151,10 @@ class VolumeCall {
     for (const DrawnBuffer& input : inputs_) total += input.item_bytes;
     for (const auto& [address, same, item_bytes] : inputs_) {
       if (item_bytes == 0) continue;
-      trusted_.launch("assay_draw", threads_for(request_.items * item_bytes),
-                      {address, request_.items, item_bytes, std::exchange(offset, offset + item_bytes),
-                       request_.first + batch * request_.items, 8 * std::min<std::uint64_t>(total, 8)});
+      trusted_.launch(
+          "assay_draw", threads_for(request_.items * item_bytes),
+          {address, request_.items, item_bytes, std::exchange(offset, offset + item_bytes),
+           request_.first + batch * request_.items, 8 * std::min<std::uint64_t>(total, 8)});
     }
     if (request_.prepares) trusted_.launch_for_items("assay_prepare", table_, request_, heap_);
   }
@@ -220,7 +224,8 @@ class VolumeCall {
       return bytes;
     };
     DeviceItems items{.first = batch * request_.items + first};
-    for (const DrawnBuffer& input : inputs_) items.inputs.push_back(read(input.tested, input.item_bytes));
+    for (const DrawnBuffer& input : inputs_)
+      items.inputs.push_back(read(input.tested, input.item_bytes));
     for (const DrawnBuffer& output : outputs_) {
       items.trusted.push_back(read(output.trusted, output.item_bytes));
       items.actual.push_back(read(output.tested, output.item_bytes));

@@ -62,7 +62,7 @@ TEST_F(Package, ADebServesADownstreamProject) {
   if (find_program("dpkg-shlibdeps").empty()) GTEST_SKIP() << "dpkg-dev is not installed";
   const std::string deb = pack("DEB", ".deb");
   EXPECT_THAT(scratch.execute({"dpkg-deb", "--field", deb, "Depends"}).out,
-              AllOf(HasSubstr("libssl3"), Not(HasSubstr("cuda"))));
+              AllOf(HasSubstr("libssl3"), HasSubstr("libz3"), Not(HasSubstr("cuda"))));
   ASSERT_THAT(scratch.execute({"dpkg-deb", "--extract", deb, "root"}), Exits(0));
   try_downstream_project({"-DCMAKE_PREFIX_PATH=" + (scratch.path() / "root/usr").string(),
                           "-DCMAKE_CUDA_COMPILER=" + std::string(ASSAY_NVCC)},
@@ -85,6 +85,11 @@ TEST_F(Package, ATarballRunsItsOwnSuiteFromAnyPlace) {
   EXPECT_THAT(scratch.execute({scratch.path() / "linked", "vectors", "check",
                                home / "share/assay/vectors/edge/blake2s.json"}),
               Exits(0));
+  // This takes the solver, and the sources of the references.
+  EXPECT_THAT(
+      scratch.execute({scratch.path() / "linked", "prove", "--filter", "scan/plain", "--cc", "90",
+                       "--only", "batch=1", "--only", "length=4", "--backend", "emulator"}),
+      Exits(0, "Proved for every input"));
   for (const char* file : {"share/man/man1/assay.1", "share/bash-completion/completions/assay",
                            "share/doc/assay/docs/ci.md", "include/assay/contract.h"}) {
     EXPECT_TRUE(fs::exists(home / file)) << file;

@@ -3,15 +3,15 @@ description: Checks CUDA kernels bit for bit, annotates the faulty lines and wri
 
 inputs:
   command:
-    description: check, build or merge.
+    description: check, prove, build or merge. prove needs the packages clang and llvm.
     default: check
   arguments:
     description: The command's arguments, quoted as for a shell. Nothing in them is expanded.
     default: ""
   package:
     description: >
-      A tarball of assay. Without one, the action takes assay from the PATH, or else builds it from
-      its own checkout.
+      A tarball of assay, which needs the package libz3-4 to check anything but a bundle. Without
+      one, the action takes assay from the PATH, or else builds it from its own checkout.
     default: ""
   reports:
     description: The folder for report.json, report.xml and report.html.

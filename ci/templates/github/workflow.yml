@@ -54,6 +54,8 @@ jobs:
     env:
       ASSAY_CACHE_DIR: /tmp/assay-cache
     steps:
+      # For solved inputs. assay prove needs clang and llvm too.
+      - run: apt-get update && apt-get install -y --no-install-recommends libz3-4
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:

@@ -52,6 +52,8 @@ assay-emulator:
     key: assay-kernels-$CI_NODE_INDEX
     paths: [.assay-cache]
   script:
+    # For solved inputs. assay prove needs clang and llvm too.
+    - apt-get update && apt-get install -y --no-install-recommends libz3-4
     - >
       assay/bin/assay check "$ASSAY_KERNELS" --backend emulator
       --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json"

@@ -4,7 +4,8 @@
 
 enum Slip { kNone, kWrongAnswer, kWildStore };
 
-__global__ void scramble(uint16_t* out, const uint8_t* a, const uint8_t* b, size_t count, Slip slip) {
+__global__ void scramble(uint16_t* out, const uint8_t* a, const uint8_t* b, size_t count,
+                         Slip slip) {
   const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
   if (i >= count) return;
   const uint16_t x = (a[i] | b[i] << 8) * 40503U;
@@ -17,9 +18,9 @@ __global__ void third(float* out, const uint8_t* a, const uint8_t* b, size_t cou
   if (i < count) out[i] = float(a[i] - 256 * b[i]) * (1.0F / 3);
 }
 
-#define ENTRY_POINT(name, slip)                                                               \
+#define ENTRY_POINT(name, slip)                                                                   \
   extern "C" void assay_##name(uint16_t* out, const uint8_t* a, const uint8_t* b, size_t count) { \
-    scramble<<<(count + 127) / 128, 128>>>(out, a, b, count, slip);                           \
+    scramble<<<(count + 127) / 128, 128>>>(out, a, b, count, slip);                               \
   }
 
 ENTRY_POINT(right, kNone)

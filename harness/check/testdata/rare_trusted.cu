@@ -5,16 +5,16 @@ __global__ void scramble(uint16_t* out, const uint8_t* a, const uint8_t* b, size
   if (i < count) out[i] = a[i] * 40503U + b[i] * 40503U * 256;
 }
 
-#define TRUSTED(name)                                                                         \
+#define TRUSTED(name)                                                                             \
   extern "C" void assay_##name(uint16_t* out, const uint8_t* a, const uint8_t* b, size_t count) { \
-    scramble<<<(count + 63) / 64, 64>>>(out, a, b, count);                                    \
-  }                                                                                           \
-  ASSAY_CONTRACT(name) {                                                                      \
-    contract.output<uint16_t>("out", "1");                                                    \
-    contract.input("a", "1");                                                                 \
-    contract.input("b", "1");                                                                 \
-    contract.count("count");                                                                  \
-    contract.cost("100");                                                                     \
+    scramble<<<(count + 63) / 64, 64>>>(out, a, b, count);                                        \
+  }                                                                                               \
+  ASSAY_CONTRACT(name) {                                                                          \
+    contract.output<uint16_t>("out", "1");                                                        \
+    contract.input("a", "1");                                                                     \
+    contract.input("b", "1");                                                                     \
+    contract.count("count");                                                                      \
+    contract.cost("100");                                                                         \
   }
 
 TRUSTED(wrong)

@@ -60,7 +60,7 @@ std::vector<Contract> blake2_contracts() {
       .oracles = {{"OpenSSL",
                    [](const Item& item) { return openssl::blake2s(blake2_operands(item)); }}},
       .cost = [](const Sizes& sizes) { return 1400 * blake2_blocks(sizes, 64); },
-.portable = {{{"blake2s.cpp"}, "blake2s(in)"}}};
+      .portable = {{{"blake2s.cpp"}, "blake2s(in)"}}};
 
   Contract keyed = plain;
   keyed.name = "blake2s_keyed";
@@ -81,7 +81,7 @@ std::vector<Contract> blake2_contracts() {
       .oracles = {{"OpenSSL",
                    [](const Item& item) { return openssl::blake2b(blake2_operands(item)); }}},
       .cost = [](const Sizes& sizes) { return 3200 * blake2_blocks(sizes, 128); },
-.portable = {{{"blake2b.cpp"}, "blake2b(in, key, out_length)"}}};
+      .portable = {{{"blake2b.cpp"}, "blake2b(in, key, out_length)"}}};
 
   return {plain, keyed,
           with_salt(keyed, "blake2s_general", "BLAKE2s with a key, a salt and personalisation", 8),

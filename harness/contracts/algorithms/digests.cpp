@@ -27,7 +27,8 @@ Bytes truncated(Bytes mac, const Item& item) {
   return mac;
 }
 
-std::optional<PortableReference> portable_digest(const std::string& name, const std::string& out_length) {
+std::optional<PortableReference> portable_digest(const std::string& name,
+                                                 const std::string& out_length) {
   if (name == "sha256") return {{{"sha256.cpp"}, "sha256(in)"}};
   if (name == "sha384" || name == "sha512") return {{{"sha512.cpp"}, name + "(in)"}};
   if (name == "blake2s256") return {{{"blake2s.cpp"}, "blake2s(in)"}};
@@ -49,10 +50,11 @@ Contract plain_digest_contract(const openssl::Digest& digest) {
                           return digest.hash(item.inputs.at("in"), digest.out_bytes);
                         },
                         "OpenSSL"),
-                    .cost = [&](const Sizes& sizes) {
-                      return digest_instructions(digest, double(sizes.at("length")));
-                    },
-.portable = portable_digest(digest.name, std::to_string(digest.out_bytes))};
+                    .cost =
+                        [&](const Sizes& sizes) {
+                          return digest_instructions(digest, double(sizes.at("length")));
+                        },
+                    .portable = portable_digest(digest.name, std::to_string(digest.out_bytes))};
   if (digest.name == "sha256" || digest.name == "sha512") {
     contract.oracles = {{"libsodium", [&](const Item& item) {
                            return sodium::sha2(item.inputs.at("in"), digest.out_bytes);
@@ -156,7 +158,8 @@ Contract pbkdf2_contract(const openssl::Digest& digest) {
                                                parts * (double(sizes.at("salt_length")) + chained));
       }};
   if (digest.name == "sha256") {
-    contract.portable = {{"sha256.cpp"}, "pbkdf2_hmac_sha256(password, salt, iterations, out_length)"};
+    contract.portable = {{"sha256.cpp"},
+                         "pbkdf2_hmac_sha256(password, salt, iterations, out_length)"};
     replace_openssl(contract, [](const Item& item, reference::Trace* trace) {
       return reference::pbkdf2_hmac_sha256(item.inputs.at("password"), item.inputs.at("salt"),
                                            item.sizes.at("iterations"), item.sizes.at("out_length"),

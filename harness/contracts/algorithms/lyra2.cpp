@@ -26,7 +26,9 @@ Contract coin_contract(std::string name, const std::string& coin, Lyra2Variant v
           }),
           .cost = [=](const Sizes&) { return lyra2_instructions(parameters); },
           .scratch_bytes = [=](const Sizes&) { return 96 * lyra2_cells(parameters); },
-.portable = {{{"lyra2.cpp"}, "lyra2(in, in, coin_parameters(Lyra2Variant(" + std::to_string(int(variant)) + ")))"}}};
+          .portable = {{{"lyra2.cpp"},
+                        "lyra2(in, in, coin_parameters(Lyra2Variant(" +
+                            std::to_string(int(variant)) + ")))"}}};
 }
 
 Lyra2Parameters lyra2_parameters(const Sizes& sizes) {

@@ -7,7 +7,8 @@ namespace assay {
 std::vector<Contract> neoscrypt_contracts() {
   // Two blocks of 128 bytes are a ring, so the lengths of the cases pass its end.
   constexpr std::uint64_t kHalfRing = 128;
-  const std::vector<std::string> files = {"blake2s.cpp", "cores.cpp", "neoscrypt.cpp", "scrypt.cpp", "sha256.cpp"};
+  const std::vector<std::string> files = {"blake2s.cpp", "cores.cpp", "neoscrypt.cpp", "scrypt.cpp",
+                                          "sha256.cpp"};
   const Contract fastkdf{
       .name = "fastkdf",
       .summary = "NeoScrypt's key derivation: 32 rounds of keyed BLAKE2s over two rings",
@@ -22,7 +23,7 @@ std::vector<Contract> neoscrypt_contracts() {
                                   item.sizes.at("out_length"), trace);
       }),
       .cost = [](const Sizes&) { return 9e4; },
-.portable = {{files, "fastkdf(password, salt, out_length)"}}};
+      .portable = {{files, "fastkdf(password, salt, out_length)"}}};
   const Contract neoscrypt{
       .name = "neoscrypt",
       .summary = "Feathercoin's proof of work: NeoScrypt of an 80-byte header",
@@ -33,7 +34,7 @@ std::vector<Contract> neoscrypt_contracts() {
       }),
       .cost = [](const Sizes&) { return 2.25e6; },
       .scratch_bytes = [](const Sizes&) { return 2 * 32768.0; },
-.portable = {{files, "neoscrypt(in)"}}};
+      .portable = {{files, "neoscrypt(in)"}}};
   return {fastkdf, neoscrypt};
 }
 

@@ -26,7 +26,7 @@ Contract primitive_contract(const Primitive& p) {
             return result(item.inputs.at("in"));
           }),
           .cost = [bytes = p.in_bytes](const Sizes&) { return 20 + 2 * double(bytes); },
-.portable = {{{"primitives.h"}, "primitives::" + p.function + "(in)"}}};
+          .portable = {{{"primitives.h"}, "primitives::" + p.function + "(in)"}}};
 }
 
 // Items 1 to 66 get the counts 0 to 65. Of the others, half stay near the word's width.
@@ -61,7 +61,8 @@ class PrimitiveList {
                bits,
            2 * sizeof(Word), sizeof(Word), sizeof(Word),
            left ? reference::primitives::rotate_left<Word>
-                : reference::primitives::rotate_right<Word>, instance<Word>(left ? "rotate_left" : "rotate_right")});
+                : reference::primitives::rotate_right<Word>,
+           instance<Word>(left ? "rotate_left" : "rotate_right")});
       contracts_.back().shape_input = shape_rotation<Word>;
     }
   }
@@ -71,7 +72,8 @@ class PrimitiveList {
     const std::string type = type_name<Lane>(lanes);
     const std::uint64_t bytes = lanes * sizeof(Lane);
     add({"byte_swap_" + type, "The bytes of each lane of a " + type + " reversed", bytes, bytes,
-         sizeof(Lane), reference::primitives::swap_lane_bytes<Lane>, instance<Lane>("swap_lane_bytes")});
+         sizeof(Lane), reference::primitives::swap_lane_bytes<Lane>,
+         instance<Lane>("swap_lane_bytes")});
   }
 
   std::vector<Contract> take() { return std::move(contracts_); }
@@ -107,10 +109,14 @@ std::vector<Contract> primitive_contracts() {
   list.add_byte_swap<std::uint64_t>(1);
   list.add({"load32", "A cached load of 4 bytes", 4, 4, 4, load<0, 4>, "load<0, 4>"});
   list.add({"load64", "A cached load of 8 bytes", 8, 8, 8, load<0, 8>, "load<0, 8>"});
-  list.add({"load256", "A cached load of 32 bytes, aligned to 16", 48, 32, 4, load<16, 32>, "load<16, 32>"});
-  list.add({"load_unaligned32", "A load of 4 bytes at any address", 5, 4, 4, load<1, 4>, "load<1, 4>"});
-  list.add({"load_unaligned64", "A load of 8 bytes at any address", 9, 8, 8, load<1, 8>, "load<1, 8>"});
-  list.add({"load_widening", "4 bytes at any address, zero-extended to 8", 5, 8, 8, load<1, 8>, "load<1, 8>"});
+  list.add({"load256", "A cached load of 32 bytes, aligned to 16", 48, 32, 4, load<16, 32>,
+            "load<16, 32>"});
+  list.add(
+      {"load_unaligned32", "A load of 4 bytes at any address", 5, 4, 4, load<1, 4>, "load<1, 4>"});
+  list.add(
+      {"load_unaligned64", "A load of 8 bytes at any address", 9, 8, 8, load<1, 8>, "load<1, 8>"});
+  list.add({"load_widening", "4 bytes at any address, zero-extended to 8", 5, 8, 8, load<1, 8>,
+            "load<1, 8>"});
   list.add({"lane_exchange", "Each of 32 lanes reads the lane that it names", 256, 128, 4,
             exchange_lanes, "exchange_lanes"});
   list.add({"lane_exchange4", "Each of 4 lanes reads the lane that it names", 32, 16, 4,

@@ -31,7 +31,7 @@ std::vector<Contract> scan_contracts() {
            .cost = [](const Sizes& sizes) { return 6000 + 60 * double(sizes.at("length")); },
            .mistakes = {{"inclusive for exclusive: each sum includes its own element",
                          inclusive_scan_item}},
-.portable = {{{"scan.cpp"}, "exclusive_scan(in)"}}}};
+           .portable = {{{"scan.cpp"}, "exclusive_scan(in)"}}}};
 }
 
 }  // namespace assay

@@ -60,7 +60,7 @@ Contract scrypt_core_contract() {
                        }}},
           .cost = romix_instructions,
           .scratch_bytes = romix_bytes,
-.portable = portable_scrypt("to_bytes(words_of(ro_mix(to_blocks(in), n)))")};
+          .portable = portable_scrypt("to_bytes(words_of(ro_mix(to_blocks(in), n)))")};
 }
 
 Contract scrypt_pow_contract() {
@@ -68,7 +68,8 @@ Contract scrypt_pow_contract() {
       {.name = "scrypt_pow",
        .summary = "Litecoin's proof of work: scrypt of an 80-byte header",
        .arguments = {arg::output(32), arg::input("in", 80), arg::count(), scrypt_n()},
-       .batch = "count", .portable = portable_scrypt("scrypt_pow(in, n)")},
+       .batch = "count",
+       .portable = portable_scrypt("scrypt_pow(in, n)")},
       [](const Item& item) {
         const Bytes& header = item.inputs.at("in");
         return ScryptOperands{header, header, scrypt_cost(item.sizes), 32};

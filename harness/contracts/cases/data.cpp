@@ -50,7 +50,8 @@ void apply_fill(std::span<std::uint8_t> bytes, Fill fill, std::uint64_t index) {
 Bytes distinct_bytes(const Contract& contract, const Case& test_case, const BufferArgument& input,
                      std::uint64_t first, std::uint64_t items) {
   const std::uint64_t size = input.item_bytes(test_case.sizes);
-  const auto bits = unsigned(8 * std::min<std::uint64_t>(input_bytes_of_item(contract, test_case.sizes), 8));
+  const auto bits =
+      unsigned(8 * std::min<std::uint64_t>(input_bytes_of_item(contract, test_case.sizes), 8));
   std::uint64_t offset = 0;
   for (const BufferArgument* earlier : contract.inputs()) {
     if (earlier == &input) break;
@@ -80,7 +81,8 @@ Bytes input_bytes(const Contract& contract, const Case& test_case, const Argumen
     const ByteView part = ByteView(given->second).subspan(first * size, items * size);
     return {part.begin(), part.end()};
   }
-  if (test_case.fill == Fill::distinct) return distinct_bytes(contract, test_case, input, first, items);
+  if (test_case.fill == Fill::distinct)
+    return distinct_bytes(contract, test_case, input, first, items);
   // The order of the pool uses the case's seed itself. An input's stream goes by its place among
   // all the arguments, sizes included.
   const std::uint64_t stream = derive_seed(~test_case.seed, &argument - contract.arguments.data());

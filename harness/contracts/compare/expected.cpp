@@ -79,7 +79,8 @@ Bytes pool_answers(const Contract& contract, const ItemFunction& function, const
 }
 
 // A user's reference runs in a process for each thread that calls it.
-std::vector<Bytes> distinct_answers(const Contract& contract, const Case& test_case, unsigned threads) {
+std::vector<Bytes> distinct_answers(const Contract& contract, const Case& test_case,
+                                    unsigned threads) {
   const std::uint64_t pool = pool_size(contract, test_case);
   const auto answer_range = [&](std::uint64_t first, std::uint64_t end) {
     if (first == end) return std::vector<Bytes>();

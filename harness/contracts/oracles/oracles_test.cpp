@@ -98,8 +98,10 @@ TEST(PortableDigests, AgreeWithOpenSslAtEveryLengthThroughThreeBlocks) {
     for (const unsigned bits : {224, 256, 384, 512})
       ASSERT_EQ(reference::sha3(in, bits), by_openssl("sha3_" + std::to_string(bits))) << in.size();
     for (const unsigned bits : {128, 256}) {
-      ASSERT_EQ(reference::shake(in, bits, in.size() + 1),
-                by_openssl("shake" + std::to_string(bits) + "_xof", {{"out_length", in.size() + 1}})) << in.size();
+      ASSERT_EQ(
+          reference::shake(in, bits, in.size() + 1),
+          by_openssl("shake" + std::to_string(bits) + "_xof", {{"out_length", in.size() + 1}}))
+          << in.size();
     }
   }
 }
@@ -108,7 +110,8 @@ TEST(PortableDigests, KeyedBlake2bAgreesWithLibsodium) {
   const Contract& keyed = contract_named("blake2b_keyed");
   EXPECT_TRUE(holds([&] {
     const Item item = arbitrary_item(keyed);
-    RC_ASSERT(reference::blake2b(item.inputs.at("in"), item.inputs.at("key"), item.sizes.at("out_length")) ==
+    RC_ASSERT(reference::blake2b(item.inputs.at("in"), item.inputs.at("key"),
+                                 item.sizes.at("out_length")) ==
               compute(keyed, item).outputs.front());
   }));
 }

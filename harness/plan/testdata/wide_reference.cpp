@@ -20,7 +20,8 @@ extern "C" void assay_divide(uint64_t* out, const uint64_t* in, size_t count) {
     std::memcpy(&b, in + 2, sizeof b);
     b >>= kShifts[in[4] % kShifts.size()];
     if (b + 1 <= 1) b = 3;
-    const __int128 results[] = {__int128(a / b), __int128(a % b), __int128(a) / __int128(b), __int128(a) % __int128(b)};
+    const __int128 results[] = {__int128(a / b), __int128(a % b), __int128(a) / __int128(b),
+                                __int128(a) % __int128(b)};
     std::memcpy(out, results, sizeof results);
   }
 }

@@ -111,7 +111,8 @@ ASSAY_DEVICE inline void compare_words(uint64_t actual, uint64_t expected, uint6
                                        uint64_t end, uint64_t ulps, uint64_t* first_difference) {
   for (uint64_t at = begin + grid_thread() * sizeof(Word); at + sizeof(Word) <= end;
        at += grid_threads() * sizeof(Word)) {
-    const Word a = *reinterpret_cast<Word*>(actual + at), b = *reinterpret_cast<Word*>(expected + at);
+    const Word a = *reinterpret_cast<Word*>(actual + at),
+               b = *reinterpret_cast<Word*>(expected + at);
     if (a == b) continue;
     if constexpr (is_float) {
       if (floats_agree(a, b, ulps)) continue;

@@ -44,6 +44,8 @@ ASSAY_DEVICE inline void release(void* block) {
 }  // namespace assay_support
 
 // NOLINTBEGIN(misc-definitions-in-headers): one file of a module includes this
-extern "C" ASSAY_DEVICE ASSAY_KEPT void* assay_malloc(size_t bytes) { return assay_support::allocate(bytes); }
+extern "C" ASSAY_DEVICE ASSAY_KEPT void* assay_malloc(size_t bytes) {
+  return assay_support::allocate(bytes);
+}
 extern "C" ASSAY_DEVICE ASSAY_KEPT void assay_free(void* block) { assay_support::release(block); }
 // NOLINTEND(misc-definitions-in-headers)

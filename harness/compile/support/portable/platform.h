@@ -47,7 +47,9 @@ inline void lower_to(uint64_t* word, uint64_t value) {
 }
 #endif
 
-ASSAY_DEVICE inline uint32_t grid_thread() { return assay_block() * kBlockThreads + assay_thread(); }
+ASSAY_DEVICE inline uint32_t grid_thread() {
+  return assay_block() * kBlockThreads + assay_thread();
+}
 ASSAY_DEVICE inline uint32_t grid_threads() { return assay_blocks() * kBlockThreads; }
 
 }  // namespace assay_support
