@@ -66,7 +66,9 @@ TEST_F(FreshInputsTest, FindTheOneWrongInputAndSaveIt) {
   ASSERT_THAT(report.results, ElementsAre(HasError(Kind::mismatch)));
   EXPECT_THAT(report.notes, IsEmpty());
   const std::string saved = e2e::saved_file_of({.report = report});
-  EXPECT_THAT(scratch_.assay({"replay", saved}), e2e::Exits(1, "[mismatch]"));
+  EXPECT_THAT(scratch_.assay({"replay", saved, settings_.paths.front(), "--reference",
+                              settings_.options.reference}),
+              e2e::Exits(1, "[mismatch]"));
 }
 
 TEST_F(FreshInputsTest, FindAStoreThatOneInputSendsAstray) {
@@ -82,7 +84,7 @@ TEST_F(FreshInputsTest, OfShardsAddUpToEveryInput) {
                 HasSubstr("a fault in one of 2^12.8"));
   }
   const Report whole = report::merge(shards);
-  EXPECT_THAT(whole.results, ElementsAre(HadEveryInput()));
+  EXPECT_THAT(whole.results, ElementsAre(HadEveryInput())) << report::to_terminal(whole, {});
   EXPECT_THAT(report::to_terminal(whole, {}),
               HasSubstr("65,536 distinct inputs of right were right, which is every one"));
 }
@@ -121,7 +123,7 @@ TEST_F(FreshInputsTest, NeedNoClangForAPlainReference) {
   setenv("ASSAY_CLANG", "none", 1);
   const Report report = draw_all("right");
   unsetenv("ASSAY_CLANG");
-  EXPECT_THAT(report.results, ElementsAre(HadEveryInput()));
+  EXPECT_THAT(report.results, ElementsAre(HadEveryInput())) << report::to_terminal(report, {});
 }
 
 TEST_F(FreshInputsTest, AreJudgedByATrustedKernel) {

@@ -43,6 +43,12 @@ std::string without_host_attributes(std::string line) {
     if (const std::size_t at = line.find(key); at != std::string::npos)
       line.replace(at, line.find('"', at + std::string_view(key).size()) + 1 - at, "nounwind");
   }
+  // A function that is declared pure may now give up, and its callers must not assume otherwise.
+  for (const char* promise :
+       {" willreturn", " readnone", " readonly", " argmemonly", " speculatable"})
+    line = replace_all(line, promise, " nounwind");
+  if (const std::size_t at = line.find(" memory("); at != std::string::npos)
+    line.replace(at, line.find(')', at) + 1 - at, " nounwind");
   return line;
 }
 
@@ -194,6 +200,23 @@ std::vector<std::string> stubs_in_ptx(std::string_view ptx) {
       names.insert(name);
   }
   return {names.begin(), names.end()};
+}
+
+std::string with_wrapping_rotates(std::string_view ptx) {
+  std::string text, count;
+  std::string_view previous;
+  for (const std::string_view line : split(ptx, '\n')) {
+    const bool starts_rotate = trim(previous) == ".reg .u32 %amt2;" && trim(line).starts_with("sh");
+    if (starts_rotate) {
+      count = line.substr(line.rfind(' '));
+      text += fmt::format("\tand.b32 \t%amt2,{}, 63;\n", count.substr(0, count.size() - 1));
+    }
+    const bool uses_count = starts_rotate || (!count.empty() && has(line, "%amt2, 64,"));
+    (text += uses_count ? replace_all(line, count, " %amt2;") : line) += '\n';
+    if (!starts_rotate) count.clear();
+    previous = line;
+  }
+  return text;
 }
 
 std::string with_library_calls(std::string_view ir, bool keeps_divisions) {

@@ -17,6 +17,9 @@ std::string with_stubs(std::string_view ir);
 // The functions whose stubs are still called, but for those that only report a failure.
 std::vector<std::string> stubs_in_ptx(std::string_view ptx);
 
+// Older releases of llc do not take a 64-bit rotation's count modulo 64.
+std::string with_wrapping_rotates(std::string_view ptx);
+
 // Copies and fills that llc would do byte by byte, and divisions that it cannot do, as calls. With
 // `keeps_divisions`, llc cannot turn any division into multiplications.
 std::string with_library_calls(std::string_view ir, bool keeps_divisions);

@@ -132,7 +132,7 @@ PortablePtx compile_with_clang(const Compiler& compiler, const PortableSource& s
   // A header for host and device may expect CUDA's names.
   for (const Words& flags : {Words(), Words{"-include", "cuda_runtime.h"}}) {
     try {
-      const std::string ptx = build.ptx(flags);
+      const std::string ptx = llvm_text::with_wrapping_rotates(build.ptx(flags));
       return {ptx, !source.prepare.empty(), llvm_text::stubs_in_ptx(ptx)};
     } catch (const BuildError& failure) {
       if (error.empty()) error = first_error_in(failure.what());

@@ -173,10 +173,11 @@ class VolumeCall {
   // False if the reference must be given a larger heap.
   bool has_trusted_side_ended(std::array<std::uint64_t, TrustedSide::kWords>& words) {
     words = trusted_.read_words();
-    if (runtime_.log.has_error()) throw CannotRun(runtime_.log.findings().back().message);
+    outcome_.is_out_of_heap = words[TrustedSide::out_of_heap] != kUnset;
     if (words[TrustedSide::gave_up] != kUnset)
       throw CannotRun("it threw, aborted, or called a function that only the host has");
-    outcome_.is_out_of_heap = words[TrustedSide::out_of_heap] != kUnset;
+    if (outcome_.is_out_of_heap) runtime_.log.take();  // about the answers that it did not write
+    if (runtime_.log.has_error()) throw CannotRun(runtime_.log.findings().back().message);
     return !outcome_.is_out_of_heap;
   }
 
