@@ -42,7 +42,8 @@ class ClangBuild {
     Unit(const ClangBuild& build, const std::filesystem::path& file, const Words& flags,
          std::string more)
         : command(build.clang_for(file, flags)),
-          text(build.compiler_, command + replacing(flags, "-std=", "") + Words{"-E", file}),
+          text(build.compiler_,
+               command + prelude_for(file) + replacing(flags, "-std=", "") + Words{"-E", file}),
           name(is_c(file) ? "a.i" : "a.ii"),
           ending(std::move(more)) {}
 
@@ -63,6 +64,10 @@ class ClangBuild {
   };
 
   static bool is_c(const std::filesystem::path& file) { return file.extension() == ".c"; }
+
+  static Words prelude_for(const std::filesystem::path& file) {
+    return is_c(file) ? Words() : Words{"-include", data_path("portable") / "for_clang.h"};
+  }
 
   // For the host, whose headers these are. What the host's compiler forgives must mean the same.
   Words clang_for(const std::filesystem::path& file, const Words& flags) const {

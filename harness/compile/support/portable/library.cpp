@@ -77,6 +77,11 @@ int bcmp(const void* a, const void* b, size_t bytes) { return memcmp(a, b, bytes
 
 size_t strlen(const char* text) { return assay_strlen(text); }
 
+int strcmp(const char* a, const char* b) {
+  while (*a != 0 && *a == *b) ++a, ++b;
+  return uint8_t(*a) - uint8_t(*b);
+}
+
 int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }
 long long llabs(long long x) { return x < 0 ? -x : x; }
