@@ -31,6 +31,7 @@ constexpr Budget kFirstPass{120'000'000, {800'000, 1'500'000}, 3'000'000, 400'00
 constexpr Budget kSecondPass{150'000'000, {24'000'000, 16'000'000}, 3'000'000, 8'000'000};
 
 constexpr std::size_t kSearchedSuspects = 6;
+constexpr std::size_t kMaxWholeOutput = 1500;
 
 // Of the stored programs, which take about five for each term.
 std::size_t words_in(const solve::Comparison& comparison) {
@@ -204,11 +205,12 @@ class Proof {
   Verdict settle_leftovers(Steps steps) {
     const std::uint64_t share = steps.left() / 2;
     for (const auto& [kernel, reference] : leftovers_) {
-      const auto query = make_query(graph_, kernel, reference, kMaxWholeQuery);
+      const auto query = make_query(graph_, kernel, reference, kMaxWholeOutput);
       if (!query) return Verdict::not_proved;
       steps.spend(query->nodes.size());
       const Outcome& outcome = cache_->decide(*query, Steps(steps, share));
       if (outcome.is_equal()) continue;
+      needs_more_steps_ = needs_more_steps_ || !outcome.is_known();
       const bool is_shown = outcome.differs() &&
                             shows_difference(input_from(graph_, *query, outcome.values, sample(0)));
       return is_shown ? Verdict::differs : Verdict::not_proved;

@@ -93,30 +93,73 @@ TEST(Compare, ProvesNothingWithoutSteps) {
   EXPECT_EQ(answer_for(hash_with_fault_in(60), kHash, 32, 0).verdict, Verdict::not_proved);
 }
 
+TEST(Compare, SeesThroughBitwiseFunctionsThatAreSpreadOverASum) {
+  constexpr std::uint64_t kConstant = 0x243f6a8885a308d3;
+  const Side reference = [](Graph& graph) {
+    const Words x = input_words(graph, 5, 64);
+    const Word choice = (x[0] & x[1]) ^ (~x[0] & kConstant);
+    return Words{x[3] + (x[4] + choice) + ((x[0] & x[1]) ^ (x[0] & x[2]) ^ (x[1] & x[2]))};
+  };
+  const Side kernel = [](Graph& graph) {
+    const Words x = input_words(graph, 5, 64);
+    return Words{(x[0] & x[1]) * 2 + x[3] + (x[2] & (x[0] ^ x[1])) + x[4] + (~x[0] & kConstant)};
+  };
+  const solve::Answer answer = answer_for(kernel, reference, 40);
+  EXPECT_EQ(answer.verdict, Verdict::proved);
+  EXPECT_LT(answer.steps, 5000);
+}
+
 constexpr std::uint64_t kGoldilocks = 0xffffffff00000001;
 
-Side goldilocks_product(bool mends_borrow, bool subtracts_last) {
-  return [=](Graph& graph) {
-    const Words in = input_words(graph, 2, 64);
-    const Word low = in[0] * in[1];
-    const Word high = (in[0].to(128) * in[1].to(128)).slice(64, 64);
-    const Word top = high.slice(32, 32).to(64);
-    const Word a = mends_borrow ? choose(low < top, low - top - 0xffffffff, low - top) : low - top;
-    const Word sum = a + high.slice(0, 32).to(64) * 0xffffffff;
-    const Word folded = choose(sum < a, sum + 0xffffffff, sum);
-    return Words{subtracts_last ? choose(folded < kGoldilocks, folded, folded - kGoldilocks)
-                                : folded};
+// It may leave p in its result.
+Word goldilocks_product(Word x, Word y, bool mends_borrow = true) {
+  const Word low = x * y;
+  const Word high = (x.to(128) * y.to(128)).slice(64, 64);
+  const Word top = high.slice(32, 32).to(64);
+  const Word a = mends_borrow ? choose(low < top, low - top - 0xffffffff, low - top) : low - top;
+  const Word sum = a + high.slice(0, 32).to(64) * 0xffffffff;
+  return choose(sum < a, sum + 0xffffffff, sum);
+}
+
+Word canonical(Word x) { return choose(x < kGoldilocks, x, x - kGoldilocks); }
+
+// Against x y^n by division.
+Verdict verdict_on_power(unsigned n, const std::function<Word(Word, Word)>& kernel,
+                         unsigned effort = 100) {
+  const Side reference = [=](Graph& graph) {
+    Words in = input_words(graph, 2, 64);
+    for (unsigned i = 0; i < n; ++i) in[0] = (in[0].to(128) * in[1].to(128) % kGoldilocks).to(64);
+    return Words{in[0]};
   };
+  const Side ours = [&](Graph& graph) {
+    const Words in = input_words(graph, 2, 64);
+    return Words{kernel(in[0], in[1])};
+  };
+  return answer_for(ours, reference, 16, effort).verdict;
 }
 
 TEST(Compare, ProvesAGoldilocksProductOnlyWithEachCorrection) {
-  const Side reference = [](Graph& graph) {
-    const Words in = input_words(graph, 2, 64);
-    return Words{(in[0].to(128) * in[1].to(128) % kGoldilocks).to(64)};
+  EXPECT_EQ(verdict_on_power(1, [](Word x, Word y) { return canonical(goldilocks_product(x, y)); }),
+            Verdict::proved);
+  EXPECT_EQ(verdict_on_power(
+                1, [](Word x, Word y) { return canonical(goldilocks_product(x, y, false)); }),
+            Verdict::differs);
+  EXPECT_EQ(verdict_on_power(1, [](Word x, Word y) { return goldilocks_product(x, y); }),
+            Verdict::differs);
+}
+
+TEST(Compare, FollowsValuesThatAreReducedOnlyAtTheEnd) {
+  const auto power = [](Word x, Word y) {
+    for (unsigned i = 0; i < 5; ++i) x = goldilocks_product(x, y);
+    return x;
   };
-  EXPECT_EQ(answer_for(goldilocks_product(true, true), reference, 16).verdict, Verdict::proved);
-  EXPECT_EQ(answer_for(goldilocks_product(false, true), reference, 16).verdict, Verdict::differs);
-  EXPECT_EQ(answer_for(goldilocks_product(true, false), reference, 16).verdict, Verdict::differs);
+  EXPECT_EQ(verdict_on_power(5, [&](Word x, Word y) { return canonical(power(x, y)); }),
+            Verdict::proved);
+  const auto keeps_one_value = [&](Word x, Word y) {
+    const Word result = power(x, y);
+    return choose(result == kGoldilocks + 0x12345, result, canonical(result));
+  };
+  EXPECT_NE(verdict_on_power(5, keeps_one_value, 20), Verdict::proved);
 }
 
 TEST(Compare, ProvesAMontgomeryProductOnlyForReducedOperands) {

@@ -14,12 +14,39 @@ namespace {
 
 constexpr unsigned kTrials = 16;
 
+// The bits of an operand that some bits of a result depend on.
+Value bits_needed(const Node& node, unsigned operand, Value bits) {
+  bits &= node.mask;
+  if (bits == 0) return 0;
+  switch (node.op) {
+    case Op::extract:
+      return bits << node.detail;
+    case Op::concat:
+      return operand == 0 ? bits >> node.detail : bits & terms::ones(node.detail);
+    case Op::bit_and:
+    case Op::bit_or:
+    case Op::bit_xor:
+    case Op::table:
+      return bits;
+    case Op::add:
+    case Op::subtract:
+    case Op::multiply:
+      return terms::ones(terms::bit_length(bits));
+    case Op::select:
+      return operand == 0 ? 1 : bits;
+    case Op::read:
+      return operand == 0 ? bits : ~Value{0};
+    default:
+      return ~Value{0};
+  }
+}
+
 class CutSearch {
  public:
   CutSearch(const Graph& graph, const Samples& samples, Term left, Term right)
       : graph_(&graph), samples_(&samples), trials_(std::min(kTrials, samples.count())) {
-    reach(left, 1);
-    reach(right, 2);
+    reach(left, {~Value{0}, 0});
+    reach(right, {0, ~Value{0}});
   }
 
   bool run(const CutRules& rules, bool cuts_only_shared, Steps& steps) {
@@ -29,18 +56,21 @@ class CutSearch {
       frontier_.pop();
       const std::uint32_t place = places_.at(term);
       const Node& node = (*graph_)[term];
-      const bool is_leaf = operand_count(node.op) == 0 || rules.always->contains(term);
+      const auto [for_left, for_right] = entries_[place].needed;
+      const bool is_idle = (for_left | for_right) == 0 && node.op != Op::table;
+      const bool is_leaf = is_idle || operand_count(node.op) == 0 || rules.always->contains(term);
       // Tests of one index exclude each other, which samples show too seldom.
       const bool tests_an_index = node.op == Op::equal && graph_->width(node.operands[0]) <= 16;
       const bool must_open = node.op == Op::table || tests_an_index || rules.never.contains(term) ||
-                             (entries_[place].sides != 3 && cuts_only_shared);
+                             ((for_left == 0 || for_right == 0) && cuts_only_shared);
       if (is_leaf || (!must_open && agree_when_free(entries_[place]))) {
         entries_[place].is_cut = true;
         continue;
       }
       inner_.push_back(place);
       for (unsigned i = 0; i < operand_count(node.op); ++i) {
-        const std::uint32_t operand = reach(node.operands[i], entries_[place].sides);
+        const std::uint32_t operand = reach(
+            node.operands[i], {bits_needed(node, i, for_left), bits_needed(node, i, for_right)});
         entries_[place].operands[i] = operand;
       }
     }
@@ -53,19 +83,19 @@ class CutSearch {
   struct Entry {
     const Node* node;
     std::array<std::uint32_t, 3> operands{};
-    unsigned sides = 0;
+    std::array<Value, 2> needed{};  // by each side
     bool is_cut = false;
     std::array<Value, kTrials> values;
   };
 
-  std::uint32_t reach(Term term, unsigned sides) {
+  std::uint32_t reach(Term term, std::array<Value, 2> needed) {
     const auto [place, is_new] = places_.try_emplace(term, entries_.size());
     if (is_new) {
       Entry& entry = entries_.emplace_back(Entry{&(*graph_)[term]});
       for (unsigned i = 0; i < trials_; ++i) entry.values[i] = (*samples_)(term, i);
       if (!graph_->is_constant(term)) frontier_.push(term);
     }
-    entries_[place->second].sides |= sides;
+    for (const unsigned side : {0, 1}) entries_[place->second].needed[side] |= needed[side];
     return place->second;
   }
 

@@ -114,6 +114,8 @@ void expect_true_polynomials(const Query& query, const Algebra& algebra,
       mpz_fdiv_q(value.get_mpz_t(), value_of(symbol.operand).get_mpz_t(),
                  symbol.divisor.get_mpz_t());
     }
+    if (symbol.kind == Symbol::Kind::common_bits) value = symbol.high;
+    for (const Polynomial& word : symbol.words) value &= value_of(word);
     for (const std::uint32_t factor : symbol.factors) value *= symbols[factor];
     ASSERT_TRUE(symbol.low <= value && value <= symbol.high);
     symbols.push_back(value);

@@ -31,6 +31,18 @@ void open_below(const Graph& graph, Term term, unsigned levels, std::unordered_s
   }
 }
 
+// Only where `from` is near.
+Term substituted(Graph& graph, Term term, Term from, Term to, unsigned levels) {
+  if (term == from) return to;
+  const Node node = graph[term];
+  if (levels == 0 || term < from || operand_count(node.op) == 0) return term;
+  Term operands[3] = {};
+  for (unsigned i = 0; i < operand_count(node.op); ++i) {
+    operands[i] = substituted(graph, node.operands[i], from, to, levels - 1);
+  }
+  return graph.rebuild(node, operands);
+}
+
 void describe(const Query& query, const std::vector<Value>& values, Suspect& suspect) {
   const std::vector<Value> all = values_of(query, values);
   suspect.cuts = query.variables;
@@ -58,6 +70,7 @@ void Pairing::update() {
     State next;
     for (unsigned i = 0; i < operand_count(node.op); ++i) {
       next.failures = std::max(next.failures, state(node.operands[i]).failures);
+      next.is_unreduced = next.is_unreduced || state(node.operands[i]).is_unreduced;
     }
     states_.push_back(next);
   }
@@ -100,9 +113,14 @@ bool Pairing::prove(Term kernel, Term reference, Effort effort) {
     const auto query = local_query(*graph_, *samples_, kernel, reference, rules, steps);
     if (!query) break;
     const Outcome& outcome = cache_->decide(*query, Steps(steps, limit / (round == 0 ? 2 : 8)));
-    if (outcome.is_equal()) return true;
-    suspect.is_open = !outcome.differs();
-    if (suspect.is_open) break;
+    if (outcome.is_equal()) {
+      if (!is_brief) wasted_ = 0;
+      return true;
+    }
+    if (!outcome.differs()) {
+      suspect.is_open = round == 0 || is_arithmetic(*query);
+      break;
+    }
     if (round == 0) describe(*query, outcome.values, suspect);
     // The cuts may never take those values together.
     const std::size_t before = rules.never.size();
@@ -127,6 +145,10 @@ bool Pairing::prove_output(Term kernel, Term reference) {
 // remainder or the remainder plus p, by a condition that later proofs take for any.
 std::optional<Term> Pairing::pair_with_remainder(Term kernel, Term remainder) {
   Graph& graph = *graph_;
+  // A further correction needs to know where the last one left p.
+  if (const auto last = unreduced_.find(remainder); last != unreduced_.end()) {
+    kernel = substituted(graph, kernel, last->second.first, last->second.second, 8);
+  }
   const unsigned width = graph.width(kernel);
   const Value modulus = *modulus_of(remainder);
   const Term reduced = graph.resize(remainder, width);
@@ -138,17 +160,17 @@ std::optional<Term> Pairing::pair_with_remainder(Term kernel, Term remainder) {
       suspects_.back().kernel = kernel;
     return std::nullopt;
   }
-  const auto stands_for_it = [&](const Suspect& suspect) { return suspect.reference == reduced; };
-  const bool is_equal = prove(kernel, reduced, Effort::full);
-  std::erase_if(suspects_, stands_for_it);
-  if (is_equal) return reduced;
+  std::erase_if(suspects_, [&](const Suspect& suspect) { return suspect.reference == reduced; });
+  if (prove(kernel, reduced, Effort::brief)) return reduced;
 
   const Term has_room = graph.less(reduced, graph.negate(p));
   const Term holds_p = graph.bit_and(graph.bit_not(is_reduced), has_room);
   update();
   always_cut_.insert(is_reduced);
-  state(holds_p).failures = 0;
-  return graph.select(holds_p, graph.add(reduced, p), reduced);
+  state(holds_p) = {.is_unreduced = true};
+  const Term replacement = graph.select(holds_p, graph.add(reduced, p), reduced);
+  unreduced_[remainder] = {replacement, kernel};
+  return replacement;
 }
 
 // Only the whole value is congruent to anything.
@@ -182,7 +204,8 @@ std::optional<Term> Pairing::find_equal(Slice slice) {
       if (ours == theirs) {
         equal = theirs;
       } else if (modulus == 0 || effort == Effort::brief) {
-        if (prove(ours, theirs, effort)) equal = theirs;
+        if ((modulus != 0 || !state(ours).is_unreduced) && prove(ours, theirs, effort))
+          equal = theirs;
       } else if (slice.width == 32 && terms::bit_length(modulus - 1) > 32 &&
                  terms::bit_length(modulus) <= 64) {
         equal = pair_half_of_remainder(term_of(slice, 32), other);
@@ -196,18 +219,25 @@ std::optional<Term> Pairing::find_equal(Slice slice) {
   return std::nullopt;
 }
 
-// The reference may hold in halves what the kernel holds whole.
+// The reference may hold in halves what the kernel holds whole. And a compiler may keep a 32-bit
+// sum in 64 bits, with rubbish above it.
 std::optional<Term> Pairing::find_equal_halves(Term term) {
+  const Node node = (*graph_)[term];
   const Slice low{term, 0, 32};
   const Slice high{term, 32, 32};
-  if (!in_kernel_ || graph_->width(term) != 64 || (*graph_)[term].op == Op::concat ||
-      candidates_.like(high).empty() || candidates_.like(low).empty() ||
+  if (!in_kernel_ || node.width != 64 || node.op == Op::concat || candidates_.like(low).empty() ||
       !candidates_.like({term, 0, 64}).empty()) {
     return std::nullopt;
   }
+  const bool can_wrap =
+      node.op == Op::add &&
+      (*graph_)[node.operands[0]].max + (*graph_)[node.operands[1]].max > node.max;
+  if (!can_wrap && candidates_.like(high).empty()) return std::nullopt;
   const auto below = find_equal(low);
-  const auto above = below ? find_equal(high) : std::nullopt;
-  return above ? std::optional(graph_->concat(*above, *below)) : std::nullopt;
+  if (!below) return std::nullopt;
+  const auto above = find_equal(high);
+  if (!above && !can_wrap) return std::nullopt;
+  return graph_->concat(above ? *above : graph_->extract(term, 32, 32), *below);
 }
 
 Term Pairing::replace(Term term, std::uint32_t line) {

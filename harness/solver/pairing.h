@@ -31,7 +31,7 @@ struct Suspect {
 // equal terms is then the same term, so every proof is about a few operations.
 class Pairing {
  public:
-  // Once pairs that failed have taken `wasted` steps, the rest get few.
+  // Once pairs that failed have taken `wasted` steps in a row, the rest get few.
   struct Limits {
     std::uint64_t per_pair;
     std::uint64_t wasted;
@@ -54,6 +54,7 @@ class Pairing {
     bool is_seen = false;
     // The most terms that failed to pair on a path to this one, since the last that paired.
     std::uint8_t failures = 0;
+    bool is_unreduced = false;  // it is made of a value that may hold a modulus
   };
   // In the order that they are tried.
   enum class Effort : std::uint8_t { brief, full };
@@ -83,6 +84,7 @@ class Pairing {
   std::vector<Suspect> suspects_;
   std::set<std::pair<Term, Term>> failed_;
   std::unordered_map<Term, std::pair<Term, Term>> halves_;  // the kernel's latest, of a remainder
+  std::unordered_map<Term, std::pair<Term, Term>> unreduced_;  // its replacement, and what it was
   std::unordered_set<Term> always_cut_;
 };
 

@@ -91,6 +91,11 @@ Bounded Algebra::variable(const Integer& low, const Integer& high) {
   return add_symbol({.low = low, .high = high});
 }
 
+Bounded Algebra::common_bits(std::vector<Polynomial> words, const Integer& mask) {
+  return add_symbol(
+      {.kind = Symbol::Kind::common_bits, .low = 0, .high = mask, .words = std::move(words)});
+}
+
 std::uint32_t Algebra::product_symbol(std::uint32_t a, std::uint32_t b) {
   constexpr std::size_t kMaxDegree = 32;
   if (a == 0 || b == 0) return a + b;
@@ -152,7 +157,12 @@ Bounded Algebra::divide_as_written(const Bounded& x, const Integer& divisor) {
   Bounded rest = bounded(reduced(x.polynomial, divisor));
   if (!is_carry(rest.low / divisor, rest.high / divisor)) {
     Polynomial kept = x.polynomial;
-    std::erase_if(kept, [&](const auto& term) { return term.second % divisor == 0; });
+    // A carry must not become the difference of two large quotients.
+    const bool is_small = is_carry(x.low / divisor, x.high / divisor);
+    std::erase_if(kept, [&](const auto& term) {
+      const Symbol& symbol = symbols_[term.first];
+      return term.second % divisor == 0 && (!is_small || is_carry(symbol.low, symbol.high));
+    });
     rest = bounded(std::move(kept));
   }
   Polynomial multiples = (x - rest).polynomial;

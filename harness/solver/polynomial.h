@@ -45,7 +45,7 @@ inline bool is_carry(const Integer& low, const Integer& high) { return high - lo
 Polynomial reduced(const Polynomial& polynomial, const Integer& modulus);
 
 struct Symbol {
-  enum class Kind : std::uint8_t { free, quotient, gated, product, whole_product };
+  enum class Kind : std::uint8_t { free, quotient, gated, product, whole_product, common_bits };
   Kind kind = Kind::free;
   Integer low;
   Integer high;
@@ -55,6 +55,7 @@ struct Symbol {
   Integer divisor;
   Polynomial factor;
   std::vector<std::uint32_t> factors;  // of a product, in order
+  std::vector<Polynomial> words;       // common bits are the and of these and `high`
 };
 
 struct AlgebraTooLarge : std::exception {};
@@ -84,6 +85,7 @@ class Algebra {
   Bounded quotient(const Bounded& x, const Integer& divisor);  // rounds down
   Bounded remainder(const Bounded& x, const Integer& divisor);
   Bounded gated(const Bounded& gate, const Bounded& x);  // the gate is 0 or 1
+  Bounded common_bits(std::vector<Polynomial> words, const Integer& mask);
   void note(const Bounded& fact) { facts_.push_back(fact); }
   void charge(std::size_t coefficients);
 

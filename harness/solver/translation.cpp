@@ -6,7 +6,7 @@
 namespace assay::solver {
 
 Translation::Translation(const Query& query, Algebra& algebra)
-    : query_(&query), algebra_(&algebra), edges_(query.nodes.size()) {
+    : query_(&query), algebra_(&algebra), forms_(query, algebra), edges_(query.nodes.size()) {
   for (const Node& node : query.nodes) {
     if (node.op != Op::extract) continue;
     const Value covered = terms::ones(node.width) << node.detail;
@@ -92,16 +92,22 @@ std::optional<Bounded> Translation::quotient_by_reciprocal(const Node& node) {
   return algebra_->quotient(x, d);
 }
 
+// Both edges are quotients of the whole, so neighbouring slices share them.
 Bounded Translation::slice(const Node& node) {
-  const std::optional<Bounded> quotient = quotient_by_reciprocal(node);
-  return wrapped(quotient
-                     ? *quotient
-                     : algebra_->quotient((*this)[node.operands[0]], power_of_two(node.detail)),
-                 node.width);
+  if (const auto quotient = quotient_by_reciprocal(node)) return wrapped(*quotient, node.width);
+  const Bounded& whole = (*this)[node.operands[0]];
+  const Bounded from = algebra_->quotient(whole, power_of_two(node.detail));
+  const Bounded above = algebra_->quotient(whole, power_of_two(node.detail + node.width));
+  Bounded bits = from - above * power_of_two(node.width);
+  bits.low = std::max<Integer>(bits.low, 0);
+  bits.high = std::min(bits.high, integer_of(node.max));
+  if (!above.is_constant()) algebra_->note(bits);
+  return bits;
 }
 
-// Each of the three follows from the `and` of the operands.
-Bounded Translation::bitwise(const Node& node) {
+// With a mask that is all or nothing, the `and` of the operands is known, and gives the others.
+Bounded Translation::bitwise(Term term) {
+  const Node& node = (*query_)[term];
   const Value all = terms::ones(node.width);
   for (const unsigned i : {1, 0}) {
     const Node& first = (*query_)[node.operands[i]];
@@ -125,7 +131,7 @@ Bounded Translation::bitwise(const Node& node) {
     }
     return node.op == Op::bit_and ? common : a + b - common * (node.op == Op::bit_or ? 1 : 2);
   }
-  return algebra_->variable(0, integer_of(node.max));
+  return forms_.sum_for(term, values_);
 }
 
 Bounded Translation::product(const Node& node) {
@@ -184,7 +190,7 @@ Bounded Translation::translate(Term term) {
     case Op::bit_and:
     case Op::bit_or:
     case Op::bit_xor:
-      return bitwise(node);
+      return bitwise(term);
     case Op::add:
       return wrapped(in(0) + in(1), node.width);
     case Op::subtract:

@@ -3,12 +3,13 @@
 #include <optional>
 #include <vector>
 
+#include "harness/solver/bitwise.h"
 #include "harness/solver/polynomial.h"
 #include "harness/solver/query.h"
 
 namespace assay::solver {
 
-// Each node of a query as an integer polynomial. What has no such meaning, as an xor of two words,
+// Each node of a query as an integer polynomial. What has no such meaning, as a read of a table,
 // is a new variable, so the polynomials allow all that the query does, and perhaps more.
 class Translation {
  public:
@@ -28,7 +29,7 @@ class Translation {
   Bounded variable(Term term);
   Bounded slice(const Node& node);
   std::optional<Bounded> quotient_by_reciprocal(const Node& node);
-  Bounded bitwise(const Node& node);
+  Bounded bitwise(Term term);
   Bounded product(const Node& node);
   bool implies_below(Term condition, Term x, const Integer& limit) const;
   Bounded select(const Node& node);
@@ -37,6 +38,7 @@ class Translation {
 
   const Query* query_;
   Algebra* algebra_;
+  BitwiseForms forms_;
   std::vector<Value> edges_;  // for each node, the places where it is sliced
   std::vector<std::optional<TwoValues>> two_values_;
   std::vector<Bounded> values_;
