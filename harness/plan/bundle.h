@@ -32,6 +32,11 @@ struct Bundle {
     std::map<std::string, std::string> source_hashes;
     std::map<std::string, RegisterCounts> registers;  // by cubin_key
   };
+  // What the solver found for one entry point of one PTX.
+  struct Solved {
+    std::vector<std::string> inputs;  // in hex
+    std::uint64_t goals = 0, unmet = 0;
+  };
   struct Entry {
     std::string name, file;
     std::vector<std::string> algorithms;
@@ -47,6 +52,7 @@ struct Bundle {
   std::string capabilities;  // its --cc, if it had one
   std::vector<std::string> toolkits, notes, unmet;
   std::vector<Entry> variants;
+  std::map<std::string, Solved> solved_inputs;  // by a digest of the code and the call
 
   // These two are not stored.
   std::filesystem::path folder;

@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "harness/plan/build_matrix.h"
+#include "harness/plan/case_source.h"
 #include "harness/plan/plan.h"
 #include "harness/plan/reference_ptx.h"
 #include "harness/plan/repeat.h"
+#include "harness/plan/solved_inputs.h"
 
 namespace assay {
 namespace {
@@ -47,7 +49,13 @@ class Recorder final : public BuildSource {
       products_[ptx_key(architecture, true)] = found->second;
   }
 
-  // These two are for when no other call is running.
+  void add(const SolvedCases& solved) {
+    const std::lock_guard lock(mutex_);
+    solved_.insert(solved.for_bundle.begin(), solved.for_bundle.end());
+  }
+
+  // These are for when no other call is running.
+  const std::map<std::string, Bundle::Solved>& solved() const { return solved_; }
   const Build& ptx(Architecture architecture) const { return ptx_.at(architecture); }
   Bundle::Builds builds() const {
     return {toolkit().version, toolkit().capabilities, products_, {}, registers_};
@@ -83,6 +91,7 @@ class Recorder final : public BuildSource {
   std::map<Architecture, Build> ptx_;
   std::map<std::string, Bundle::Product> products_;
   std::map<std::string, RegisterCounts> registers_;
+  std::map<std::string, Bundle::Solved> solved_;
 };
 
 // The rows of a group share their PTX, so the newest that a GPU can run is assembled for them all.
@@ -124,7 +133,18 @@ void build_with_debug(const BuildMatrix& matrix, unsigned threads, Recorder& rec
   });
 }
 
-std::vector<Row> build_unit(const CheckSettings& settings, const WorkUnit& unit,
+// The machine that checks the bundle may have no solver.
+void solve_inputs(Session& session, const JobSpec& spec, Recorder& recorder, Row& row) {
+  for (const Contract* contract : spec.variant->contracts) {
+    try {
+      recorder.add(solved_cases(session, spec, *contract, filters_for(*spec.variant, *contract), nullptr));
+    } catch (const CannotRun& error) {
+      add_result(row, {.cannot_run = error.what()});
+    }
+  }
+}
+
+std::vector<Row> build_unit(const CheckSettings& settings, Session& session, const WorkUnit& unit,
                             const std::vector<int>& gpus, Recorder& recorder) {
   const std::vector<Runner> emulator(1);
   BuildMatrix matrix(*unit.variant, recorder, emulator, unit.capabilities,
@@ -136,6 +156,10 @@ std::vector<Row> build_unit(const CheckSettings& settings, const WorkUnit& unit,
     for (const std::size_t row : group.rows) rows[row].verdict = Verdict::pass;
     for (const int gpu : gpus) assemble_group(group, gpu, recorder, rows);
     count_registers(group, recorder, rows);
+    if (settings.depth == Depth::quick) return;
+    Row& newest = rows[group.rows.front()];
+    const Build& ptx = recorder.ptx(newest.capability.architecture());
+    solve_inputs(session, {unit.variant, unit.source, &ptx, group.runner, {newest.capability}}, recorder, newest);
   });
   // At the quick depth too, since only such a build can decide some findings.
   build_with_debug(matrix, settings.jobs, recorder);
@@ -206,9 +230,10 @@ Report build_bundle(const CheckSettings& settings, const std::vector<int>& gpus,
   std::vector<Bundle::Builds> builds(units.size());
   parallel_for(units.size(), settings.jobs, [&](std::size_t index) {
     Recorder recorder(*units[index].source, bundle.folder);
-    const std::vector<Row> rows = build_unit(settings, units[index], gpus, recorder);
+    const std::vector<Row> rows = build_unit(settings, session, units[index], gpus, recorder);
     builds[index] = recorder.builds();
     const std::lock_guard lock(mutex);
+    bundle.solved_inputs.insert(recorder.solved().begin(), recorder.solved().end());
     report.results.insert(report.results.end(), rows.begin(), rows.end());
     progress(++done, units.size(), units[index].variant->name);
   });

@@ -65,6 +65,13 @@ void fields_of(UserAlgorithm& user, const Field& field) {
 }
 
 template <class Field>
+void fields_of(Bundle::Solved& solved, const Field& field) {
+  field("inputs", solved.inputs);
+  field("goals", solved.goals);
+  field("unmet", solved.unmet);
+}
+
+template <class Field>
 void fields_of(Bundle::Entry& entry, const Field& field) {
   field("name", entry.name);
   field("file", entry.file);
@@ -85,6 +92,7 @@ void fields_of(Bundle& bundle, const Field& field) {
   field("notes", bundle.notes);
   field("unmet", bundle.unmet);
   field("variants", bundle.variants);
+  field.optional("solved_inputs", bundle.solved_inputs);
 }
 
 struct FieldWriter {
@@ -103,7 +111,7 @@ struct FieldReader {
 
 template <class T>
 concept InManifest = std::same_as<T, Bundle> || std::same_as<T, Bundle::Entry> ||
-    std::same_as<T, Bundle::Builds> || std::same_as<T, Bundle::Product> ||
+    std::same_as<T, Bundle::Builds> || std::same_as<T, Bundle::Product> || std::same_as<T, Bundle::Solved> ||
     std::same_as<T, UserAlgorithm> || std::same_as<T, FileOptions::Given>;
 
 }  // namespace

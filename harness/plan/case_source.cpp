@@ -173,7 +173,7 @@ std::vector<Case> CaseSource::cases_for(const JobSpec& spec, const Contract& con
 Goals CaseSource::add_solved_cases(const JobSpec& spec, const Contract& contract,
                                    const std::vector<SizeFilter>& only, std::vector<Case>& cases) {
   try {
-    const SolvedCases solved = solved_cases(session_, spec, contract, only);
+    const SolvedCases solved = solved_cases(session_, spec, contract, only, settings_.bundle.get());
     // A sampled call is the last of its process.
     cases.insert(std::ranges::find(cases, true, &Case::sample_blocks), solved.cases.begin(),
                  solved.cases.end());

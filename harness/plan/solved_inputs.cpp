@@ -43,6 +43,32 @@ std::string solve_near_input(Session& session, const Job& job, const Item& item,
   });
 }
 
+std::optional<Bundle::Solved> find_or_solve(Session& session, const JobSpec& spec,
+                                            const Contract& contract, const Item& item,
+                                            const std::string& key) {
+  JobSpec optimised = on_emulator(spec);
+  optimised.debug_code.reset();
+  // The entry points of one PTX share its budget.
+  const auto effort =
+      static_cast<std::uint32_t>(std::max<std::size_t>(100 / spec.variant->contracts.size(), 1));
+  const auto make = [&] {
+    Job job = session.make_job(optimised, contract, {});
+    job.load.probe = Probe::terms_near_input;
+    return solve_near_input(session, job, item, effort);
+  };
+  try {
+    const auto found = unpack<solve::SolvedInputs>(session.cache().find_or_make(
+        digest_of_parts({kSolvedInputsVersion, key, std::to_string(effort),
+                         to_string(optimised.capabilities.front())}),
+        make));
+    Bundle::Solved solved{.goals = found.goals, .unmet = found.goals - found.met - found.impossible};
+    for (const Bytes& input : found.inputs) solved.inputs.push_back(to_hex(input));
+    return solved;
+  } catch (const NoRecord&) {
+    return std::nullopt;
+  }
+}
+
 // As one batch where that is allowed, since the emulator pays for a whole warp anyway.
 std::vector<Case> batched(const Contract& contract, const SizeSpace& space, std::vector<Case> cases) {
   if (contract.batch.empty() || cases.empty()) return cases;
@@ -77,41 +103,28 @@ Case case_with_input(const Contract& contract, const Sizes& sizes, ByteView inpu
 }
 
 SolvedCases solved_cases(Session& session, const JobSpec& spec, const Contract& contract,
-                         const std::vector<SizeFilter>& only) {
-  constexpr std::uint64_t kMostInputBytes = 1 << 16;
+                         const std::vector<SizeFilter>& only, const Bundle* bundle) {
+  constexpr double kMostInputBytes = 1 << 16;
   if (!contract.reference || contract.searched != nullptr) return {};
   const SizeSpace space(contract, only);
   const std::optional<Sizes> sizes = sizes_to_solve(contract, space);
   if (!sizes || item_footprint(contract, *sizes) * double(item_count(contract, *sizes)) > kMostInputBytes)
     return {};
-
-  JobSpec optimised = on_emulator(spec);
-  optimised.debug_code.reset();
-  Job job = session.make_job(optimised, contract, {});
-  job.load.probe = Probe::terms_near_input;
-  // The entry points of one PTX share its budget.
-  const auto effort = static_cast<std::uint32_t>(
-      std::max<std::size_t>(100 / spec.variant->contracts.size(), 1));
-  solve::SolvedInputs solved;
-  try {
-    const Item item = pool_of(contract, {.sizes = *sizes, .seed = 1});
-    const std::string key = digest_of_parts(
-        {kSolvedInputsVersion, identity_of(*spec.ptx), job.load.library, contract.name,
-         describe(contract, *sizes), to_hex(input_of(contract, item)), std::to_string(effort),
-         to_string(optimised.capabilities.front())});
-    solved = unpack<solve::SolvedInputs>(session.cache().find_or_make(
-        key, [&] { return solve_near_input(session, job, item, effort); }));
-  } catch (const NoRecord&) {
-    return {};
-  }
+  const Item item = pool_of(contract, {.sizes = *sizes, .seed = 1});
+  const std::string key = digest_of_parts({identity_of(*spec.ptx), spec.ptx->host->image, contract.name,
+                                           describe(contract, *sizes), to_hex(input_of(contract, item))});
+  const std::optional<Bundle::Solved> solved =
+      bundle != nullptr && bundle->solved_inputs.contains(key)
+          ? bundle->solved_inputs.at(key)
+          : find_or_solve(session, spec, contract, item, key);
+  if (!solved) return {};
 
   std::vector<Case> cases;
-  for (const Bytes& input : solved.inputs) {
-    cases.push_back(case_with_input(contract, *sizes, input));
+  for (const std::string& input : solved->inputs) {
+    cases.push_back(case_with_input(contract, *sizes, from_hex(input)));
     cases.back().purpose = describe({Fault::comparison, "inputs solved for ties, carries and counts"});
   }
-  return {batched(contract, space, std::move(cases)),
-          {solved.goals, solved.goals - solved.met - solved.impossible}};
+  return {batched(contract, space, std::move(cases)), {solved->goals, solved->unmet}, {{key, *solved}}};
 }
 
 }  // namespace assay

@@ -105,6 +105,25 @@ TEST(SolvedInputs, MeetTheConstantThatAValueIsTestedAgainst) {
   EXPECT_THAT(Scratch().check(on_words("modular_sum", {"--cc", "90"})), PassesCleanly());
 }
 
+TEST(SolvedInputs, TravelInABundleAndOtherwiseNeedTheSolver) {
+  const Scratch scratch;
+  Words build = on_words("mixed", {"build", "--cc", "90", "-o", "bundle"});
+  ASSERT_THAT(scratch.assay(build), Exits(0));
+  // Beside these two there is no assay-solver.
+  std::filesystem::create_directories(scratch.path() / "a/b/c");
+  for (const char* program : {"assay", "assay-worker"})
+    std::filesystem::copy(program_path().parent_path() / program, scratch.path() / "a/b/c");
+  std::filesystem::create_directory_symlink(program_path().parent_path() / "share", scratch.path() / "a/b/c/share");
+  const auto without_solver = [&](Words words) {
+    words.insert(words.begin(), scratch.path() / "a/b/c/assay");
+    words.insert(words.end(), {"--backend", "emulator", "--no-shrink"});
+    return scratch.execute(words);
+  };
+  EXPECT_THAT(without_solver({"check", "--bundle", "bundle"}), Exits(1, "inputs solved for"));
+  EXPECT_THAT(without_solver(on_words("low_byte", {"check", "--cc", "90", "--only", "count=2"})),
+              Exits(3, "install"));
+}
+
 TEST(Survivors, AreProvedToChangeNothingOrGivenAnInput) {
   const Scratch scratch;
   // The test is always true, so a mutant of it fails for one input or for none.
