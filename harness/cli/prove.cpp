@@ -32,7 +32,8 @@ void add_prove(Command program) {
   declare_case_options(command, settings);
   declare_run_options(command, settings);
   declare_shard_option(command, settings);
-  command.flag("--fail-fast", settings.fails_fast, "Stop at the first failure; the rest is not-run");
+  command.flag("--fail-fast", settings.fails_fast,
+               "Stop at the first failure; the rest is not-run");
   command.option("--effort", "PERCENT", settings.effort,
                  "The solver's budget of steps, against the usual (default 100)", 1);
   declare_failure_options(command, settings);

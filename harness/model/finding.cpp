@@ -17,7 +17,7 @@ constexpr auto kKindNames = std::to_array<std::string_view>({"mismatch",       "
                                                              "use-after-free", "invalid-free",
                                                              "read-only-load", "host-access",
                                                              "leak",           "assertion",
-                                                             "exit-status", "not-proved"});
+                                                             "exit-status",    "not-proved"});
 static_assert(kKindNames.size() == static_cast<std::size_t>(Kind::not_proved) + 1);
 
 bool folds_with(const Finding& a, const Finding& b) {

@@ -42,8 +42,13 @@ std::vector<Planted> sample_of(std::vector<Planted> all, std::size_t count, std:
 
 class Campaign {
  public:
-  Campaign(const MutateSettings& settings, Session& session, const Variant& variant, const std::vector<Job>& jobs)
-      : settings_(settings), session_(session), variant_(variant), code_(jobs.front().load), baselines_(jobs.size()) {
+  Campaign(const MutateSettings& settings, Session& session, const Variant& variant,
+           const std::vector<Job>& jobs)
+      : settings_(settings),
+        session_(session),
+        variant_(variant),
+        code_(jobs.front().load),
+        baselines_(jobs.size()) {
     parallel_for(jobs.size(), settings.jobs, [&](std::size_t index) {
       baselines_[index].emplace(session, jobs[index], code_);
     });
@@ -120,9 +125,12 @@ class Campaign {
     const ptx::Module& module = code_.modules[planted.module];
     std::string after = planted.mutation.replacement;
     if (after.ends_with(';')) after.pop_back();
-    return {std::string(planted.mutation.kind), chain_of(planted.place()),
-            ptx::display_text(module, module.instructions[planted.mutation.instruction]), after,
-            outcome.cannot_run, outcome.proof};
+    return {std::string(planted.mutation.kind),
+            chain_of(planted.place()),
+            ptx::display_text(module, module.instructions[planted.mutation.instruction]),
+            after,
+            outcome.cannot_run,
+            outcome.proof};
   }
 
   // A helper is inlined in many places, so code is put down to its outermost line that never ran.
@@ -161,7 +169,8 @@ class Campaign {
 
 }  // namespace
 
-void run_campaign(const MutateSettings& settings, Session& session, const Variant& variant, const std::vector<Job>& jobs,
+void run_campaign(const MutateSettings& settings, Session& session, const Variant& variant,
+                  const std::vector<Job>& jobs,
                   const std::function<void(std::size_t, std::size_t)>& tried,
                   MutationScore& score) {
   Campaign(settings, session, variant, jobs).run(tried, score);

@@ -24,7 +24,10 @@ Json proof_json(const SurvivorProof& proof) {
     return {{"result", "proved"}, {"sizes", proof.sizes}};
   Json input = Json::object();
   for (const auto& [name, bytes] : proof.input) input[name] = to_hex(bytes);
-  return {{"result", "fails"}, {"algorithm", proof.algorithm}, {"sizes", proof.sizes}, {"input", input}};
+  return {{"result", "fails"},
+          {"algorithm", proof.algorithm},
+          {"sizes", proof.sizes},
+          {"input", input}};
 }
 
 Json mutant_json(const MutationScore& score, const Mutant& mutant) {

@@ -17,7 +17,8 @@ bool add_attempt(prove::Prover& prover, const Variant& variant, const Job& job, 
   const prove::Attempt attempt = prover.attempt(variant, job, sizes);
   const std::string described = describe(contract, sizes);
   if (attempt.result == prove::Attempt::Result::fails) {
-    const Item item = pool_of(contract, attempt.cases.at(attempt.failure.first_failure.value_or(0)));
+    const Item item =
+        pool_of(contract, attempt.cases.at(attempt.failure.first_failure.value_or(0)));
     proof = {Result::differs, contract.name, {described}, {item.inputs.begin(), item.inputs.end()}};
     return false;
   }

@@ -33,11 +33,14 @@ std::string proof_text(const SurvivorProof& proof) {
 
 std::string count_proofs(const std::vector<Mutant>& survivors) {
   const auto count = [&](SurvivorProof::Result result) {
-    return std::ranges::count_if(survivors, [&](const Mutant& one) { return one.proof.result == result; });
+    return std::ranges::count_if(survivors,
+                                 [&](const Mutant& one) { return one.proof.result == result; });
   };
-  const auto proved = count(SurvivorProof::Result::proved), wrong = count(SurvivorProof::Result::differs);
+  const auto proved = count(SurvivorProof::Result::proved),
+             wrong = count(SurvivorProof::Result::differs);
   if (proved + wrong == 0) return "";
-  return fmt::format("  survivors proved to change nothing: {}; with an input that fails: {}\n", proved, wrong);
+  return fmt::format("  survivors proved to change nothing: {}; with an input that fails: {}\n",
+                     proved, wrong);
 }
 
 std::string list_mutants(std::string_view heading, std::vector<Mutant> mutants) {

@@ -137,7 +137,8 @@ void build_with_debug(const BuildMatrix& matrix, unsigned threads, Recorder& rec
 void solve_inputs(Session& session, const JobSpec& spec, Recorder& recorder, Row& row) {
   for (const Contract* contract : spec.variant->contracts) {
     try {
-      recorder.add(solved_cases(session, spec, *contract, filters_for(*spec.variant, *contract), nullptr));
+      recorder.add(
+          solved_cases(session, spec, *contract, filters_for(*spec.variant, *contract), nullptr));
     } catch (const CannotRun& error) {
       add_result(row, {.cannot_run = error.what()});
     }
@@ -159,7 +160,8 @@ std::vector<Row> build_unit(const CheckSettings& settings, Session& session, con
     if (settings.depth == Depth::quick) return;
     Row& newest = rows[group.rows.front()];
     const Build& ptx = recorder.ptx(newest.capability.architecture());
-    solve_inputs(session, {unit.variant, unit.source, &ptx, group.runner, {newest.capability}}, recorder, newest);
+    solve_inputs(session, {unit.variant, unit.source, &ptx, group.runner, {newest.capability}},
+                 recorder, newest);
   });
   // At the quick depth too, since only such a build can decide some findings.
   build_with_debug(matrix, settings.jobs, recorder);

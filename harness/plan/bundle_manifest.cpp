@@ -110,8 +110,9 @@ struct FieldReader {
 };
 
 template <class T>
-concept InManifest = std::same_as<T, Bundle> || std::same_as<T, Bundle::Entry> ||
-    std::same_as<T, Bundle::Builds> || std::same_as<T, Bundle::Product> || std::same_as<T, Bundle::Solved> ||
+concept InManifest =
+    std::same_as<T, Bundle> || std::same_as<T, Bundle::Entry> || std::same_as<T, Bundle::Builds> ||
+    std::same_as<T, Bundle::Product> || std::same_as<T, Bundle::Solved> ||
     std::same_as<T, UserAlgorithm> || std::same_as<T, FileOptions::Given>;
 
 }  // namespace

@@ -96,7 +96,8 @@ std::vector<SizeFilter> filters_for(const Variant& variant, const Contract& cont
   return filters;
 }
 
-CaseSource::CaseSource(const CheckSettings& settings, Session& session, const std::vector<Variant>& variants)
+CaseSource::CaseSource(const CheckSettings& settings, Session& session,
+                       const std::vector<Variant>& variants)
     : settings_(settings), session_(session) {
   check_filters(settings, variants);
   const vectors::VectorListing listing = vectors::list_vector_files(settings.vector_files);
@@ -163,7 +164,8 @@ std::vector<Case> CaseSource::cases_for(const JobSpec& spec, const Contract& con
   if (request.target != Target::emulator_debug_build && takes_edge_values(contract))
     request.constants = constants_in(*spec.ptx);
   std::vector<Case> cases = generate_cases(contract, request);
-  if (cases.empty() || request.depth == Depth::quick || request.target == Target::emulator_debug_build)
+  if (cases.empty() || request.depth == Depth::quick ||
+      request.target == Target::emulator_debug_build)
     return cases;
   const Goals asked = add_solved_cases(spec, contract, request.only, cases);
   if (goals != nullptr) *goals = asked;

@@ -61,7 +61,8 @@ std::optional<Bundle::Solved> find_or_solve(Session& session, const JobSpec& spe
         digest_of_parts({kSolvedInputsVersion, key, std::to_string(effort),
                          to_string(optimised.capabilities.front())}),
         make));
-    Bundle::Solved solved{.goals = found.goals, .unmet = found.goals - found.met - found.impossible};
+    Bundle::Solved solved{.goals = found.goals,
+                          .unmet = found.goals - found.met - found.impossible};
     for (const Bytes& input : found.inputs) solved.inputs.push_back(to_hex(input));
     return solved;
   } catch (const NoRecord&) {
@@ -70,7 +71,8 @@ std::optional<Bundle::Solved> find_or_solve(Session& session, const JobSpec& spe
 }
 
 // As one batch where that is allowed, since the emulator pays for a whole warp anyway.
-std::vector<Case> batched(const Contract& contract, const SizeSpace& space, std::vector<Case> cases) {
+std::vector<Case> batched(const Contract& contract, const SizeSpace& space,
+                          std::vector<Case> cases) {
   if (contract.batch.empty() || cases.empty()) return cases;
   Case all = cases.front();
   all.sizes[contract.batch] *= cases.size();
@@ -108,11 +110,13 @@ SolvedCases solved_cases(Session& session, const JobSpec& spec, const Contract& 
   if (!contract.reference || contract.searched != nullptr) return {};
   const SizeSpace space(contract, only);
   const std::optional<Sizes> sizes = sizes_to_solve(contract, space);
-  if (!sizes || item_footprint(contract, *sizes) * double(item_count(contract, *sizes)) > kMostInputBytes)
+  if (!sizes ||
+      item_footprint(contract, *sizes) * double(item_count(contract, *sizes)) > kMostInputBytes)
     return {};
   const Item item = pool_of(contract, {.sizes = *sizes, .seed = 1});
-  const std::string key = digest_of_parts({identity_of(*spec.ptx), spec.ptx->host->image, contract.name,
-                                           describe(contract, *sizes), to_hex(input_of(contract, item))});
+  const std::string key =
+      digest_of_parts({identity_of(*spec.ptx), spec.ptx->host->image, contract.name,
+                       describe(contract, *sizes), to_hex(input_of(contract, item))});
   const std::optional<Bundle::Solved> solved =
       bundle != nullptr && bundle->solved_inputs.contains(key)
           ? bundle->solved_inputs.at(key)
@@ -122,9 +126,11 @@ SolvedCases solved_cases(Session& session, const JobSpec& spec, const Contract& 
   std::vector<Case> cases;
   for (const std::string& input : solved->inputs) {
     cases.push_back(case_with_input(contract, *sizes, from_hex(input)));
-    cases.back().purpose = describe({Fault::comparison, "inputs solved for ties, carries and counts"});
+    cases.back().purpose =
+        describe({Fault::comparison, "inputs solved for ties, carries and counts"});
   }
-  return {batched(contract, space, std::move(cases)), {solved->goals, solved->unmet}, {{key, *solved}}};
+  return {
+      batched(contract, space, std::move(cases)), {solved->goals, solved->unmet}, {{key, *solved}}};
 }
 
 }  // namespace assay

@@ -45,9 +45,11 @@ class KernelUnderTest {
         variants_(choose_variants(settings_, session_, unused_)),
         build_(variants_[0].builds[0]->build({90}, false)) {
     const Variant& variant = variants_[0];
-    const JobSpec spec{&variant, variant.builds[0].get(), &build_, session_.runners().data(), {{90, 90}}};
-    job = session_.make_job(spec, contract(),
-                            CaseSource(settings_, session_, variants_).cases_for(spec, contract(), {}));
+    const JobSpec spec{
+        &variant, variant.builds[0].get(), &build_, session_.runners().data(), {{90, 90}}};
+    job = session_.make_job(
+        spec, contract(),
+        CaseSource(settings_, session_, variants_).cases_for(spec, contract(), {}));
     job.calls().stops_at_failure = true;
   }
 
@@ -55,7 +57,8 @@ class KernelUnderTest {
 
   std::optional<Case> failing_case() {
     const JobResult result = session_.execute(job);
-    return result.first_failure ? std::optional(job.calls().cases[*result.first_failure]) : std::nullopt;
+    return result.first_failure ? std::optional(job.calls().cases[*result.first_failure])
+                                : std::nullopt;
   }
 
   bool is_proved(const Sizes& sizes) {
@@ -67,7 +70,8 @@ class KernelUnderTest {
     const TrustedSide trusted = run_trusted_side(session_, variants_[0], contract(), call);
     EXPECT_EQ(trusted.cannot_run, "");
     solve::Comparison comparison{.kernel = run.program, .reference = trusted.reference.program};
-    for (const CallArgument& argument : call.arguments) comparison.input_bytes += argument.data.size();
+    for (const CallArgument& argument : call.arguments)
+      comparison.input_bytes += argument.data.size();
     return solve::compare(comparison).verdict == solve::Verdict::proved;
   }
 
@@ -87,7 +91,8 @@ void expect_no_killed_mutant_proved(const std::string& file, const Sizes& sizes)
   ASSERT_TRUE(kernel.is_proved(sizes));
   const ptx::Module module = ptx::parse(kernel.job.load.modules.at(0));
   int killed = 0;
-  for (const ptx::Mutation& mutation : seeded_sample(ptx::list_mutations(module, false), sample_size(20))) {
+  for (const ptx::Mutation& mutation :
+       seeded_sample(ptx::list_mutations(module, false), sample_size(20))) {
     kernel.job.load.modules[0] = ptx::mutated_text(module, mutation);
     if (!kernel.failing_case()) continue;
     ++killed;
@@ -108,7 +113,8 @@ TEST(KilledMutants, OfAScanAreNotProved) {
 
 TEST(PlantedFaults, AreNotProvedAtTheSizesThatShowThem) {
   std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(ASSAY_SOURCE_DIR "/kernels/faults")) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(ASSAY_SOURCE_DIR "/kernels/faults")) {
     if (entry.path().extension() == ".cu") files.push_back(entry.path());
   }
   std::ranges::sort(files);

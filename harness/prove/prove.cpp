@@ -31,8 +31,8 @@ struct Subject {
   std::vector<Sizes> sizes;
 };
 
-std::vector<Subject> subjects_of(const ProveSettings& settings, const std::vector<Variant>& variants,
-                                 std::vector<Row>& rows) {
+std::vector<Subject> subjects_of(const ProveSettings& settings,
+                                 const std::vector<Variant>& variants, std::vector<Row>& rows) {
   std::vector<Subject> subjects;
   std::map<std::tuple<const BuildSource*, const Contract*, std::string, bool>, std::size_t> places;
   for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
@@ -40,13 +40,17 @@ std::vector<Subject> subjects_of(const ProveSettings& settings, const std::vecto
     const Variant& variant = *std::ranges::find(variants, row->variant, &Variant::name);
     BuildSource& source = **std::ranges::find_if(
         variant.builds, [&](const auto& one) { return one->toolkit().version == row->toolkit; });
-    const Contract* contract = *std::ranges::find(variant.contracts, row->algorithm, &Contract::name);
+    const Contract* contract =
+        *std::ranges::find(variant.contracts, row->algorithm, &Contract::name);
     const std::string identity = identity_of(source.build(row->capability.architecture(), false));
     const auto [place, is_new] = places.try_emplace(
         {&source, contract, identity, row->capability.lockstep()}, subjects.size());
     if (is_new) {
       subjects.push_back(
-          {&variant, &source, contract, {},
+          {&variant,
+           &source,
+           contract,
+           {},
            sizes_to_prove(*contract, filters_for(variant, *contract), settings.options.only)});
     }
     subjects[place->second].rows.push_back(&*row);
@@ -125,9 +129,10 @@ class Proofs {
     };
     make(0);
     const Attempt::Result first = attempts[0]->result;
-    const std::size_t count = first == Attempt::Result::proved  ? attempts.size()
-                              : first == Attempt::Result::fails ? 1
-                                                                : std::min(kTriedAnyway, attempts.size());
+    const std::size_t count = first == Attempt::Result::proved ? attempts.size()
+                              : first == Attempt::Result::fails
+                                  ? 1
+                                  : std::min(kTriedAnyway, attempts.size());
     parallel_for(count - 1, settings_.jobs, [&](std::size_t index) { make(index + 1); });
     done_ += attempts.size() - count;
     return attempts;

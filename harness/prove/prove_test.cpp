@@ -46,8 +46,9 @@ TEST(Sizes, AreAroundTheEdgesUnlessTheyAreNamed) {
 
 TEST(Prove, NamesItsSizesAndWhatItTrustsInEveryFormat) {
   const Scratch scratch;
-  const Result result = prove(scratch, {project_file("kernels/blake2s/tuned.cu"), "--only", "count=2",
-                                        "--junit", "r.xml", "--html", "r.html", "--markdown", "r.md"});
+  const Result result =
+      prove(scratch, {project_file("kernels/blake2s/tuned.cu"), "--only", "count=2", "--junit",
+                      "r.xml", "--html", "r.html", "--markdown", "r.md"});
   EXPECT_THAT(result, AllOf(Exits(0, "1 proved"), Exits(0, "trusts the reference")));
   EXPECT_THAT(result.report.results.at(0).proof->proved, ElementsAre("count=2 length=80"));
   for (const char* file : {"r.xml", "r.html", "r.md"})
@@ -57,16 +58,18 @@ TEST(Prove, NamesItsSizesAndWhatItTrustsInEveryFormat) {
 TEST(Prove, TakesLanesAndBarriersOnEachSchedulingRuleAndInShards) {
   const Scratch scratch;
   for (const std::string shard : {"1", "2"}) {
-    EXPECT_THAT(scratch.assay({"prove", project_file("kernels/scan/warp.cu"), "--depth", "quick",
-                               "--backend", "emulator", "--cc", "61,90", "--only", "batch=2", "--only",
-                               "length=300", "--shard", shard + "/2", "--json", shard + ".json"}),
-                Exits(0, "1 proved"));
+    EXPECT_THAT(
+        scratch.assay({"prove", project_file("kernels/scan/warp.cu"), "--depth", "quick",
+                       "--backend", "emulator", "--cc", "61,90", "--only", "batch=2", "--only",
+                       "length=300", "--shard", shard + "/2", "--json", shard + ".json"}),
+        Exits(0, "1 proved"));
   }
   EXPECT_THAT(scratch.assay({"merge", "1.json", "2.json"}), Exits(0, "2 proved"));
 }
 
 TEST(Prove, KeepsToTheInputsThatPrepareAllows) {
-  EXPECT_THAT(prove(Scratch(), on_words("modular_sum", {"--only", "count=1"})), Exits(0, "1 proved"));
+  EXPECT_THAT(prove(Scratch(), on_words("modular_sum", {"--only", "count=1"})),
+              Exits(0, "1 proved"));
 }
 
 TEST(Prove, ReplaysAndSavesACounterexampleThatACheckMisses) {
@@ -88,9 +91,10 @@ TEST(Prove, TakesATrustedKernelButNeedsACleanCheck) {
   const Scratch scratch;
   scratch.write("k.cu", kRightOrder + kSwap);
   scratch.write("wrong.cu", kWrongOrder + kSwap);
-  scratch.write("plain.cu", replaced(kSwap, "__byte_perm(in[i], 0, ORDER)",
-                                     "in[i] << 24 | (in[i] & 0xff00) << 8 | (in[i] >> 8 & 0xff00) | "
-                                     "in[i] >> 24"));
+  scratch.write("plain.cu",
+                replaced(kSwap, "__byte_perm(in[i], 0, ORDER)",
+                         "in[i] << 24 | (in[i] & 0xff00) << 8 | (in[i] >> 8 & 0xff00) | "
+                         "in[i] >> 24"));
   EXPECT_THAT(prove(scratch, {"k.cu", "--reference", "plain.cu"}), Exits(0, "equal to plain.cu"));
   const Result wrong = prove(scratch, {"wrong.cu", "--no-shrink"});
   EXPECT_THAT(wrong, FailsWith(Kind::mismatch));
@@ -113,7 +117,8 @@ TEST(SolvedInputs, TravelInABundleAndOtherwiseNeedTheSolver) {
   std::filesystem::create_directories(scratch.path() / "a/b/c");
   for (const char* program : {"assay", "assay-worker"})
     std::filesystem::copy(program_path().parent_path() / program, scratch.path() / "a/b/c");
-  std::filesystem::create_directory_symlink(program_path().parent_path() / "share", scratch.path() / "a/b/c/share");
+  std::filesystem::create_directory_symlink(program_path().parent_path() / "share",
+                                            scratch.path() / "a/b/c/share");
   const auto without_solver = [&](Words words) {
     words.insert(words.begin(), scratch.path() / "a/b/c/assay");
     words.insert(words.end(), {"--backend", "emulator", "--no-shrink"});
@@ -127,8 +132,9 @@ TEST(SolvedInputs, TravelInABundleAndOtherwiseNeedTheSolver) {
 TEST(Survivors, AreProvedToChangeNothingOrGivenAnInput) {
   const Scratch scratch;
   // The test is always true, so a mutant of it fails for one input or for none.
-  scratch.write("k.cu", replaced(kRightOrder + kSwap, "if (i < count)",
-                                 "if (i < count && (in[i] * in[i] & 3) + (in[i] * 0x9e3779b1 == 77) != 3)"));
+  scratch.write(
+      "k.cu", replaced(kRightOrder + kSwap, "if (i < count)",
+                       "if (i < count && (in[i] * in[i] & 3) + (in[i] * 0x9e3779b1 == 77) != 3)"));
   const Result result = scratch.assay({"mutate", "k.cu", "--depth", "quick", "--only", "count=1",
                                        "--kind", "constant", "--json", "m.json"});
   EXPECT_THAT(result, Exits(0, "proved to change nothing at count=1"));

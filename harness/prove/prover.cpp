@@ -36,7 +36,8 @@ symbolic::Place place_in(const symbolic::Run& run, std::uint32_t index) {
 }
 
 void require_ended(const symbolic::Run& run, const std::string& whose) {
-  if (run.stop) throw NotProved{obstacle_at(place_in(run, run.stop->place), whose + run.stop->reason)};
+  if (run.stop)
+    throw NotProved{obstacle_at(place_in(run, run.stop->place), whose + run.stop->reason)};
 }
 
 // What the input runs into, if anything.
@@ -53,13 +54,15 @@ const symbolic::Obstacle* obstacle_for(const symbolic::Run& run, const Bytes& in
 
 void require_no_obstacle(const symbolic::Run& run, const Bytes& input, const std::string& whose) {
   if (const symbolic::Obstacle* met = obstacle_for(run, input))
-    throw NotProved{obstacle_at(place_in(run, met->place), whose + "for some inputs, " + met->reason)};
+    throw NotProved{
+        obstacle_at(place_in(run, met->place), whose + "for some inputs, " + met->reason)};
 }
 
 void require_outputs(const symbolic::Run& run, const Bytes& input, const Bytes& outputs,
                      const char* whose) {
   if (terms::evaluate(run.program, input) == outputs) return;
-  Finding obstacle = obstacle_at({}, fmt::format("the terms of {} do not give what it computes", whose));
+  Finding obstacle =
+      obstacle_at({}, fmt::format("the terms of {} do not give what it computes", whose));
   obstacle.advice =
       "It may use undefined values or behaviour, or keep state from one call to the next. If not, "
       "this is a fault of assay's.";
@@ -71,7 +74,11 @@ void require_outputs(const symbolic::Run& run, const Bytes& input, const Bytes& 
 class Prover::Question {
  public:
   Question(Prover& prover, const Variant& variant, const Job& job, const Sizes& sizes)
-      : prover_(prover), variant_(variant), job_(job), contract_(*job.calls().contract), sizes_(sizes) {
+      : prover_(prover),
+        variant_(variant),
+        job_(job),
+        contract_(*job.calls().contract),
+        sizes_(sizes) {
     attempt_.capabilities = job.load.capabilities;
   }
 
@@ -177,7 +184,8 @@ class Prover::Question {
       attempt_.result = Attempt::Result::proved;
       return;
     }
-    if (answer.verdict == solve::Verdict::not_proved) throw NotProved{explain(answer, answer.reason)};
+    if (answer.verdict == solve::Verdict::not_proved)
+      throw NotProved{explain(answer, answer.reason)};
     Case counterexample = case_with_input(contract_, sizes_, answer.input);
     counterexample.purpose = "counterexample: the solver's input";
     if (!passes({counterexample})) return add_difference(answer);

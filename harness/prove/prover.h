@@ -43,8 +43,8 @@ class Prover {
     std::optional<T> value;
   };
 
-  const TrustedSide& trusted_side(const Variant& variant, const Contract& contract, const Call& call,
-                                  const Sizes& sizes);
+  const TrustedSide& trusted_side(const Variant& variant, const Contract& contract,
+                                  const Call& call, const Sizes& sizes);
   const solve::Answer& answer_to(const solve::Comparison& comparison);
 
   Session& session_;

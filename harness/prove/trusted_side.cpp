@@ -42,7 +42,8 @@ TrustedSide run_trusted_side(Session& session, const Variant& variant, const Con
                          : run_host_code(session, code, kReferenceKernel, call, Role::output);
     if (!code.prepares) return side;
     Call inputs = call;
-    std::erase_if(inputs.arguments, [](const CallArgument& one) { return one.role == Role::output; });
+    std::erase_if(inputs.arguments,
+                  [](const CallArgument& one) { return one.role == Role::output; });
     side.prepare = run_host_code(session, code, kPrepareKernel, inputs, Role::input);
   } catch (const CannotRun& error) {
     side.cannot_run = error.what();

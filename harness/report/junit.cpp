@@ -109,7 +109,8 @@ std::string to_junit(const Report& report) {
       return row.verdict == Verdict::not_run && row.proof.has_value() == has_proof;
     });
     if (count > 0)
-      missing.push_back(counted(count, "row") + (has_proof ? " could not be proved" : " did not run"));
+      missing.push_back(counted(count, "row") +
+                        (has_proof ? " could not be proved" : " did not run"));
   }
   if (missing.empty() && status_of(report) == ExitStatus::incomplete)
     missing.emplace_back("nothing ran");

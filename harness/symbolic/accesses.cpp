@@ -189,7 +189,8 @@ void Accesses::load(Path& path, const Op& op, const Value& address, std::span<Va
 void Accesses::store(Path& path, const Op& op, std::span<const Value> in) {
   const std::size_t bytes = in[1].width() / 8, all_bytes = bytes * (in.size() - 1);
   const auto store_at = [&](Address first, const Value& happens) {
-    for (std::size_t i = 1; i < in.size(); ++i) write(path, first + (i - 1) * bytes, in[i], happens);
+    for (std::size_t i = 1; i < in.size(); ++i)
+      write(path, first + (i - 1) * bytes, in[i], happens);
   };
   path.thread->polls = 0;
   const Value base = machine_.followed(in[0]);
@@ -208,7 +209,8 @@ void Accesses::store(Path& path, const Op& op, std::span<const Value> in) {
 Value Accesses::update_at(Path& path, const Op& op, Address address, std::span<Value> in,
                           const Value& happens) {
   const std::size_t bytes = in[1].width() / 8;
-  const bool is_held_back = path.stores.lower_bound(address) != path.stores.lower_bound(address + bytes);
+  const bool is_held_back =
+      path.stores.lower_bound(address) != path.stores.lower_bound(address + bytes);
   if (op.reduction == 0 || is_held_back || in_window(address, kLocalWindow)) {
     in[0] = read(path, op, address, bytes);
     write(path, address, op.meaning(in.data()), happens);

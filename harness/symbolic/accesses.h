@@ -52,7 +52,8 @@ class Accesses {
   Footprint footprint_;
   std::map<terms::Term, terms::Choices> choices_;
   // By thread, time, width and addresses. A scratchpad is read far more often than it changes.
-  std::map<std::tuple<unsigned, std::uint32_t, unsigned, std::vector<Address>>, terms::Term> tables_;
+  std::map<std::tuple<unsigned, std::uint32_t, unsigned, std::vector<Address>>, terms::Term>
+      tables_;
   std::uint64_t table_version_ = 0;
 };
 

@@ -50,7 +50,8 @@ void Block::run_in_lockstep(unsigned warp, const Group& group) {
   if (!machine_.lockstep && !machine_.follows_sample)
     throw Refusal("from 7.0, which lanes are active depends on the schedule");
   for (unsigned thread = warp * kLanes; thread < end_of(warp); ++thread) {
-    if (threads_[thread].paths.size() > 1) throw Refusal("which lanes are active depends on the data");
+    if (threads_[thread].paths.size() > 1)
+      throw Refusal("which lanes are active depends on the data");
   }
   run_collective(group);
 }
@@ -147,7 +148,10 @@ void Block::release_barrier(const Barrier& barrier) {
   }
   for (Path* path : group) {
     const Op& op = path->op();
-    write_all(*path, op, op.barrier == Op::Barrier::all ? all : op.barrier == Op::Barrier::any ? any : count);
+    write_all(*path, op,
+              op.barrier == Op::Barrier::all   ? all
+              : op.barrier == Op::Barrier::any ? any
+                                               : count);
     go_on(*path);
   }
 }

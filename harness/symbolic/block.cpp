@@ -113,8 +113,8 @@ void Block::branch(Path& path, const Op& op, const Value& condition) {
   }
 }
 
-// Terms seldom show by themselves that a loop has ended. Unless few bits decide it, it runs a little
-// longer than for the sample, and the solver must show that to be enough.
+// Terms seldom show by themselves that a loop has ended. Unless few bits decide it, it runs a
+// little longer than for the sample, and the solver must show that to be enough.
 Value Block::bound_loop(Path& path, const Value& goes_on) {
   constexpr unsigned kMostRareTurns = 3, kMostTurnsOfFewBits = 256;
   const Value happens = path.thread->condition_of(path) & goes_on;
@@ -122,7 +122,8 @@ Value Block::bound_loop(Path& path, const Value& goes_on) {
   if (machine_.sample && (*machine_.sample)(happens.term()) != 0) return goes_on;
   const bool has_few_bits = table_of_comparison(machine_.graph, goes_on.term()).has_value();
   if (++path.rare_turns <= (has_few_bits ? kMostTurnsOfFewBits : kMostRareTurns)) return goes_on;
-  machine_.forbid(happens, "a loop whose count depends on the data runs longer than a proof follows");
+  machine_.forbid(happens,
+                  "a loop whose count depends on the data runs longer than a proof follows");
   return {1, 0};
 }
 
@@ -159,9 +160,11 @@ void Block::run_op(Path& path, const Op& op) {
       return branch(path, op, machine_.followed(in[0]));
     case Op::Kind::jump_table: {
       const Value index = machine_.followed(in[0]), last = index.like(op.targets.size() - 1);
-      machine_.forbid(path.thread->condition_of(path) & less(last, index), "a jump leaves its table");
+      machine_.forbid(path.thread->condition_of(path) & less(last, index),
+                      "a jump leaves its table");
       for (std::size_t i = 0; i + 1 < op.targets.size(); ++i) {
-        if (path.thread->branch(path, equal(index, index.like(i)), op.targets[i]) == nullptr) return;
+        if (path.thread->branch(path, equal(index, index.like(i)), op.targets[i]) == nullptr)
+          return;
       }
       path.frame().next = op.targets.back();
       return;
@@ -222,10 +225,25 @@ std::uint64_t Block::special(unsigned thread, Special which) const {
   const Dim3 &block = launch_.block, &grid = launch_.grid;
   const std::uint32_t lane = thread % kLanes, own = 1U << lane, lower = own - 1;
   // In the order of Special.
-  const std::array<std::uint32_t, 19> values = {
-      thread % block.x, thread / block.x % block.y, thread / block.x / block.y,
-      block.x, block.y, block.z, index_.x, index_.y, index_.z, grid.x, grid.y, grid.z,
-      lane, own, lower, lower | own, ~(lower | own), ~lower, launch_.dynamic_shared_bytes};
+  const std::array<std::uint32_t, 19> values = {thread % block.x,
+                                                thread / block.x % block.y,
+                                                thread / block.x / block.y,
+                                                block.x,
+                                                block.y,
+                                                block.z,
+                                                index_.x,
+                                                index_.y,
+                                                index_.z,
+                                                grid.x,
+                                                grid.y,
+                                                grid.z,
+                                                lane,
+                                                own,
+                                                lower,
+                                                lower | own,
+                                                ~(lower | own),
+                                                ~lower,
+                                                launch_.dynamic_shared_bytes};
   return values.at(static_cast<std::size_t>(which));
 }
 

@@ -10,7 +10,8 @@ namespace assay::symbolic {
 using BasicBlock = std::vector<Op>;
 
 // Joins the blocks that the first one reaches, with ops for targets. Every jump goes forward but
-// one for each loop, which is the loop's last op. The last block, where the routine ends, stays last.
+// one for each loop, which is the loop's last op. The last block, where the routine ends, stays
+// last.
 std::vector<Op> in_running_order(std::vector<BasicBlock> blocks);
 
 }  // namespace assay::symbolic

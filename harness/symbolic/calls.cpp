@@ -34,7 +34,8 @@ bool Block::call_built_in(Path& path, const Op& op, const ptx::Function& callee)
   terms::Graph& graph = machine_.graph;
   std::vector<Cell> result;
   if (callee.name == machine_.wide_remainder || callee.name == machine_.wide_quotient) {
-    std::vector<Cell> first = take_passed(path, op.in.at(1)), second = take_passed(path, op.in.at(2));
+    std::vector<Cell> first = take_passed(path, op.in.at(1)),
+                      second = take_passed(path, op.in.at(2));
     const Value a = value_in(graph, first), b = value_in(graph, second);
     result.resize(16);
     put_value(callee.name == machine_.wide_remainder ? a % b : a / b, result);
@@ -74,7 +75,8 @@ void Block::return_to_caller(Path& path) {
     results.push_back(take_passed(path, result));
   path.stack.pop_back();
   const Op& op = path.op();
-  for (std::size_t i = 0; i < op.out.size(); ++i) give_passed(path, op.out[i], std::move(results[i]));
+  for (std::size_t i = 0; i < op.out.size(); ++i)
+    give_passed(path, op.out[i], std::move(results[i]));
   path.frame().next = op.targets[0];
 }
 

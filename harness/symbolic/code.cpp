@@ -28,7 +28,8 @@ void lay_out_frame(Scope& scope, Routine& routine) {
   const auto place = [&](std::uint32_t index) {
     const ptx::Variable& variable = module.variables[index];
     const bool is_local = variable.space == ptx::Space::local;
-    if ((!is_local && variable.space != ptx::Space::param) || scope.variables.contains(index)) return;
+    if ((!is_local && variable.space != ptx::Space::param) || scope.variables.contains(index))
+      return;
     std::uint64_t& used = is_local ? routine.local_bytes : routine.parameter_bytes;
     const std::uint64_t offset = round_up(used, variable.alignment);
     used = offset + variable.bytes;
@@ -49,7 +50,8 @@ void lay_out_frame(Scope& scope, Routine& routine) {
           .kind = Operand::Kind::number, .number = kKernelParameters + laid_out[i].offset};
     }
   } else {
-    for (const ptx::Operand& given : function.parameters) routine.parameters.push_back(formal(given));
+    for (const ptx::Operand& given : function.parameters)
+      routine.parameters.push_back(formal(given));
     for (const ptx::Operand& given : function.results) routine.results.push_back(formal(given));
   }
   std::ranges::for_each(function.variables, place);
@@ -59,7 +61,9 @@ void lay_out_frame(Scope& scope, Routine& routine) {
 std::vector<std::optional<Op>> decode_function(const Scope& scope, Lines& lines) {
   const ptx::Module& module = scope.module.parsed;
   const ptx::Function& function = scope.function;
-  const auto place_of = [&](std::uint32_t instruction) { return 2 * (instruction - function.begin); };
+  const auto place_of = [&](std::uint32_t instruction) {
+    return 2 * (instruction - function.begin);
+  };
   std::vector<std::optional<Op>> places(place_of(function.end) + 1);
   std::map<std::optional<std::uint32_t>, std::uint32_t> line_at;
   for (std::uint32_t index = function.begin; index < function.end; ++index) {
@@ -96,7 +100,9 @@ std::vector<BasicBlock> blocks_of(std::vector<std::optional<Op>> places) {
   }
   std::vector<BasicBlock> blocks;
   std::map<std::uint32_t, std::uint32_t> block_at;
-  const auto has_ended = [&] { return !blocks.back().empty() && blocks.back().back().ends_block(); };
+  const auto has_ended = [&] {
+    return !blocks.back().empty() && blocks.back().back().ends_block();
+  };
   for (std::uint32_t place = 0; place < places.size(); ++place) {
     if (starts.contains(place)) {
       if (place != 0 && !has_ended())

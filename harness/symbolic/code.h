@@ -36,9 +36,24 @@ inline constexpr std::uint64_t kInParameters = 1 << 23;
 constexpr bool in_window(Address address, Address window) { return (address ^ window) >> 32 == 0; }
 
 enum class Special : std::uint8_t {
-  thread_x, thread_y, thread_z, threads_x, threads_y, threads_z,
-  block_x, block_y, block_z, blocks_x, blocks_y, blocks_z,
-  lane, lanes_equal, lanes_less, lanes_at_most, lanes_greater, lanes_at_least,
+  thread_x,
+  thread_y,
+  thread_z,
+  threads_x,
+  threads_y,
+  threads_z,
+  block_x,
+  block_y,
+  block_z,
+  blocks_x,
+  blocks_y,
+  blocks_z,
+  lane,
+  lanes_equal,
+  lanes_less,
+  lanes_at_most,
+  lanes_greater,
+  lanes_at_least,
   dynamic_shared_bytes
 };
 
@@ -52,10 +67,10 @@ struct Operand {
   };
   Kind kind = Kind::sink;
   bool is_negated = false;
-  bool is_signed = false;      // a result, as it is extended to its register
-  unsigned bits = 0;           // as the instruction sees it
+  bool is_signed = false;  // a result, as it is extended to its register
+  unsigned bits = 0;       // as the instruction sees it
   unsigned register_bits = 0;
-  std::uint32_t index = 0;     // a register's, a Special, or the size of a variable
+  std::uint32_t index = 0;  // a register's, a Special, or the size of a variable
   std::uint64_t number = 0;
 };
 
@@ -115,7 +130,8 @@ struct Op {
 };
 
 // A function. Its ops are in an order in which lanes and paths that part meet again if the one that
-// is furthest behind always runs. The last is the only `end`, and all that end a block have targets.
+// is furthest behind always runs. The last is the only `end`, and all that end a block have
+// targets.
 struct Routine {
   std::vector<Op> ops;
   std::vector<Operand> parameters, results;

@@ -14,9 +14,10 @@ const Stamp& Conflicts::seen(Use use, Address address) const {
 
 void Conflicts::require_over(Use use, Address address) const {
   if (ordering.precedes(seen(use, address), thread)) return;
-  throw Refusal(fmt::format("two threads can use {} with no barrier between them, so the order of "
-                            "threads may matter",
-                            memory.describe(address)));
+  throw Refusal(
+      fmt::format("two threads can use {} with no barrier between them, so the order of "
+                  "threads may matter",
+                  memory.describe(address)));
 }
 
 void Conflicts::read(Address address, std::size_t bytes, bool is_read_only) const {

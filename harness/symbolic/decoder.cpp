@@ -22,7 +22,8 @@ Operand number_operand(std::uint64_t number, unsigned bits) {
 const InstructionSet& instruction_set() {
   static const InstructionSet set = [] {
     InstructionSet all;
-    for (const auto add : {add_arithmetic, add_bits, add_moves, add_accesses, add_control, add_warp})
+    for (const auto add :
+         {add_arithmetic, add_bits, add_moves, add_accesses, add_control, add_warp})
       add(all);
     return all;
   }();

@@ -43,7 +43,8 @@ class GraphDevice final : public SymbolicDevice {
   std::optional<KernelInfo> kernel(ModuleId module, const std::string& name) override {
     const ptx::Module& parsed = modules_.at(module).parsed;
     const auto found = std::ranges::find(parsed.functions, name, &ptx::Function::name);
-    if (found == parsed.functions.end() || !found->is_kernel || !found->has_body) return std::nullopt;
+    if (found == parsed.functions.end() || !found->is_kernel || !found->has_body)
+      return std::nullopt;
     KernelInfo described = describe_kernel(parsed, *found);
     described.id = kernels_.size();
     kernels_.emplace_back(module, found - parsed.functions.begin());
@@ -209,7 +210,8 @@ class GraphDevice final : public SymbolicDevice {
     std::uint64_t first = 0;
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       const CallArgument& argument = call.arguments[i];
-      if (argument.role == results) results_.push_back({arguments[i], arguments[i] + argument.value});
+      if (argument.role == results)
+        results_.push_back({arguments[i], arguments[i] + argument.value});
       if (argument.role != Role::input) continue;
       guarded([&] {
         for (std::uint64_t at = 0; at < argument.value; at += kWord) {

@@ -35,8 +35,9 @@ symbolic::Run run_kernel(const std::string& ptx, Shape shape) {
   const std::array<std::uint64_t, 4> buffers = {device->allocate(kBufferBytes, "out"),
                                                 device->allocate(kBufferBytes, "in")};
   device->fill(buffers[0], 0, kBufferBytes, 0);
-  device->bind({.arguments = {{"out", Role::output, kBufferBytes}, {"in", Role::input, kBufferBytes}}},
-               buffers);
+  device->bind(
+      {.arguments = {{"out", Role::output, kBufferBytes}, {"in", Role::input, kBufferBytes}}},
+      buffers);
   Launch launch{.kernel = device->kernel(device->load(ptx), "test").value().id,
                 .grid = {shape.blocks},
                 .block = {shape.threads},
@@ -83,7 +84,8 @@ void expect_as_emulated(const std::string& ptx, Shape shape, int inputs = 6) {
   for (int seed = 0; seed < inputs; ++seed) {
     Bytes input(kBufferBytes);
     Random(seed).fill(input);
-    ASSERT_EQ(evaluated(run, input), emulated(ptx, shape, input)) << "input " << seed << "\n" << ptx;
+    ASSERT_EQ(evaluated(run, input), emulated(ptx, shape, input)) << "input " << seed << "\n"
+                                                                  << ptx;
   }
 }
 
@@ -102,8 +104,10 @@ class RandomKernel {
       body += fmt::format("st.v2.u32 [{}], {{{}, 5}};\n", word, any_register());
     body += statements(0) + "st.v4.u32 [%rd10+16], {%r1, %r2, %r3, %r4};\n";
     for (const int place : {0, 8}) {
-      body += fmt::format("ld.u64 %rd2, [%rd11+{0}]; st.u64 [%rd10+32+{0}], %rd2;"
-                          "ld.u64 %rd2, [%rd12+{0}]; st.u64 [%rd10+48+{0}], %rd2;\n", place);
+      body += fmt::format(
+          "ld.u64 %rd2, [%rd11+{0}]; st.u64 [%rd10+32+{0}], %rd2;"
+          "ld.u64 %rd2, [%rd12+{0}]; st.u64 [%rd10+48+{0}], %rd2;\n",
+          place);
     }
     return kernel_with(body, kSharedWords + std::string(R"(
       .func (.param .b32 result) swap(.param .b64 place, .param .b32 value) {
@@ -120,7 +124,8 @@ class RandomKernel {
 
   std::string test_of_data(int bits = 1) {
     const std::string source = any_register();
-    return fmt::format("bfe.u32 %r5, {}, {}, {}; setp.eq.u32 %p1, %r5, 0;", source, random_.below(28), bits);
+    return fmt::format("bfe.u32 %r5, {}, {}, {}; setp.eq.u32 %p1, %r5, 0;", source,
+                       random_.below(28), bits);
   }
 
   // Into %rd2.
@@ -138,11 +143,14 @@ class RandomKernel {
       case 0:
         return address(bytes) + fmt::format("st.u{} [%rd2], {};", 8 * bytes, a);
       case 1:
-        return address(bytes) + fmt::format("ld.u{1} %r5, [%rd2]; xor.b32 {0}, {0}, %r5;", a, 8 * bytes);
+        return address(bytes) +
+               fmt::format("ld.u{1} %r5, [%rd2]; xor.b32 {0}, {0}, %r5;", a, 8 * bytes);
       case 2:
-        return address(4) + fmt::format("{{ .param .b64 x; .param .b32 y, z; st.param.b64 [x], %rd2;"
-                                        "st.param.b32 [y], {}; call (z), swap, (x, y);"
-                                        "ld.param.b32 {}, [z]; }}", a, b);
+        return address(4) + fmt::format(
+                                "{{ .param .b64 x; .param .b32 y, z; st.param.b64 [x], %rd2;"
+                                "st.param.b32 [y], {}; call (z), swap, (x, y);"
+                                "ld.param.b32 {}, [z]; }}",
+                                a, b);
       case 3:
         return fmt::format("red.add.u32 [%rd10+{}], {};", 4 * random_.below(4), a);
       case 4:
@@ -150,7 +158,8 @@ class RandomKernel {
       case 5:
         return test_of_data(4) + (random_.below(2) == 0 ? "@%p1 exit;" : "@%p1 trap;");
       default:
-        return fmt::format("mad.lo.u32 {0}, {0}, 0x9e3779b1, {1}; shf.l.wrap.b32 {0}, {0}, {0}, 9;", a, b);
+        return fmt::format("mad.lo.u32 {0}, {0}, 0x9e3779b1, {1}; shf.l.wrap.b32 {0}, {0}, {0}, 9;",
+                           a, b);
     }
   }
 
@@ -167,9 +176,10 @@ class RandomKernel {
       return test_of_data() +
              fmt::format("@%p1 bra {0};\n{2} bra {1};\n{0}: {3} {1}:", first, end, inner, other);
     }
-    return fmt::format("and.b32 %r{0}, {1}, 1; add.u32 %r{0}, %r{0}, 1;\n{2}: {3} sub.u32 %r{0}, %r{0}, 1;"
-                       "setp.eq.u32 %p2, %r{0}, 0; @!%p2 bra {2};\n{4}:",
-                       10 + depth, source, first, inner, end);
+    return fmt::format(
+        "and.b32 %r{0}, {1}, 1; add.u32 %r{0}, %r{0}, 1;\n{2}: {3} sub.u32 %r{0}, %r{0}, 1;"
+        "setp.eq.u32 %p2, %r{0}, 0; @!%p2 bra {2};\n{4}:",
+        10 + depth, source, first, inner, end);
   }
 
   std::string statements(int depth) {
@@ -190,15 +200,17 @@ TEST(Paths, GiveWhatTheEmulatorDoesForRandomKernels) {
 }
 
 TEST(Paths, FollowALoopOnlyALittlePastTheSample) {
-  const std::string subtracts = "AGAIN: sub.u32 %r1, %r1, 1000; setp.ge.u32 %p1, %r1, 0xfffff000;"
-                                "@%p1 bra AGAIN; st.global.u32 [%slot], %r1;";
+  const std::string subtracts =
+      "AGAIN: sub.u32 %r1, %r1, 1000; setp.ge.u32 %p1, %r1, 0xfffff000;"
+      "@%p1 bra AGAIN; st.global.u32 [%slot], %r1;";
   EXPECT_THAT(obstacles_of(subtracts, {}), AllOf(HasSubstr("for some inputs"), HasSubstr("loop")));
   expect_as_emulated(kernel_with(kLoadInput + subtracts), {});
 }
 
 TEST(Addresses, MustBeInBoundsAndFew) {
   const auto load_at = [](const char* mask) {
-    return fmt::format("and.b32 %r2, %r1, {}; mad.wide.u32 %rd2, %r2, 4, %b; ld.u32 %r3, [%rd2];", mask);
+    return fmt::format("and.b32 %r2, %r1, {}; mad.wide.u32 %rd2, %r2, 4, %b; ld.u32 %r3, [%rd2];",
+                       mask);
   };
   EXPECT_THAT(obstacles_of(load_at("255"), {}), IsEmpty());
   EXPECT_EQ(obstacles_of(load_at("511"), {}), "for some inputs an access is out of bounds");
@@ -206,17 +218,21 @@ TEST(Addresses, MustBeInBoundsAndFew) {
 }
 
 TEST(Addresses, SeeAStoreBetweenTwoLookUps) {
-  const std::string look_up = "and.b32 %r2, %r1, 3; mad.wide.u32 %rd2, %r2, 4, %a; ld.u32 %r3, [%rd2];";
+  const std::string look_up =
+      "and.b32 %r2, %r1, 3; mad.wide.u32 %rd2, %r2, 4, %a; ld.u32 %r3, [%rd2];";
   expect_as_emulated(kernel_with(kLoadInput + look_up + "st.v4.u32 [%a], {1, 2, 3, 4};" + look_up +
                                  "st.u32 [%a+512], %r3;"),
                      {});
 }
 
-// Each thread stores its word, and after `between` loads that of the thread whose number differs so.
+// Each thread stores its word, and after `between` loads that of the thread whose number differs
+// so.
 std::string exchange(const std::string& between, int difference) {
-  return fmt::format("mov.u32 %r2, words; mad.lo.u32 %r3, %t, 4, %r2; st.shared.u32 [%r3], %r1; {}"
-                     "xor.b32 %r3, %t, {}; mad.lo.u32 %r3, %r3, 4, %r2; ld.shared.u32 %r4, [%r3];"
-                     "st.global.u32 [%slot], %r4;", between, difference);
+  return fmt::format(
+      "mov.u32 %r2, words; mad.lo.u32 %r3, %t, 4, %r2; st.shared.u32 [%r3], %r1; {}"
+      "xor.b32 %r3, %t, {}; mad.lo.u32 %r3, %r3, 4, %r2; ld.shared.u32 %r4, [%r3];"
+      "st.global.u32 [%slot], %r4;",
+      between, difference);
 }
 
 TEST(Schedules, MayNotMatter) {
@@ -228,15 +244,15 @@ TEST(Schedules, MayNotMatter) {
   EXPECT_THAT(obstacles_of(exchange("", 1), two_warps), races);
   EXPECT_THAT(obstacles_of(exchange("", 1), old), IsEmpty());
   EXPECT_THAT(obstacles_of(exchange("", 33), old), races);
-  const std::string halves =
-      "and.b32 %r5, %t, 16; shl.b32 %r5, 0xffff, %r5; bar.warp.sync %r5;";
+  const std::string halves = "and.b32 %r5, %t, 16; shl.b32 %r5, 0xffff, %r5; bar.warp.sync %r5;";
   EXPECT_THAT(obstacles_of(exchange(halves, 1), two_warps), IsEmpty());
   EXPECT_THAT(obstacles_of(exchange(halves, 16), two_warps), races);
   // Both warps read a word, and after a barrier the first writes it.
   const std::string reuse = "ld.shared.u32 %r2, [words]; bar.sync 0;";
   EXPECT_THAT(obstacles_of(reuse + exchange("", 0), two_warps), IsEmpty());
   // The second warp waits for the first, and not the other way round.
-  const std::string one_way = "setp.lt.u32 %p1, %t, 32; @%p1 bar.arrive 1, 64; @!%p1 bar.sync 1, 64;";
+  const std::string one_way =
+      "setp.lt.u32 %p1, %t, 32; @%p1 bar.arrive 1, 64; @!%p1 bar.sync 1, 64;";
   EXPECT_THAT(obstacles_of(exchange(one_way + "@%p1 exit;", 32), two_warps), IsEmpty());
   EXPECT_THAT(obstacles_of(exchange(one_way, 32), two_warps), races);
 }
@@ -253,8 +269,9 @@ TEST(Schedules, DoNotMatterToEqualStoresOrToSums) {
   const Shape many{2, 64};
   EXPECT_THAT(obstacles_of("st.global.u32 [%a], 1;", many), IsEmpty());
   EXPECT_THAT(obstacles_of("st.global.u32 [%a], %i;", many), HasSubstr("two threads"));
-  const std::string counts = "and.b32 %r2, %r1, 3; mad.wide.u32 %rd2, %r2, 4, %a;"
-                             "setp.lt.s32 %p1, %r1, 0; @%p1 atom.global.add.u32 %r3, [%rd2], 1;";
+  const std::string counts =
+      "and.b32 %r2, %r1, 3; mad.wide.u32 %rd2, %r2, 4, %a;"
+      "setp.lt.s32 %p1, %r1, 0; @%p1 atom.global.add.u32 %r3, [%rd2], 1;";
   expect_as_emulated(kernel_with(kLoadInput + counts), many);
   const std::string takes_turn = "atom.global.add.u32 %r3, [%a], 1; st.global.u32 [%slot+4], %r3;";
   EXPECT_THAT(obstacles_of(takes_turn, many), HasSubstr("two threads"));
@@ -263,11 +280,13 @@ TEST(Schedules, DoNotMatterToEqualStoresOrToSums) {
 }
 
 TEST(Refusals, NameWhatHasNoMeaning) {
-  EXPECT_THAT(obstacles_of("cvt.rn.f32.u32 %r2, %r1;", {}), HasSubstr("no meaning for 'cvt.rn.f32"));
+  EXPECT_THAT(obstacles_of("cvt.rn.f32.u32 %r2, %r1;", {}),
+              HasSubstr("no meaning for 'cvt.rn.f32"));
   EXPECT_THAT(obstacles_of("activemask.b32 %r2;", {}), HasSubstr("schedule"));
   EXPECT_THAT(obstacles_of("st.global.u32 [%b], 0;", {}), HasSubstr("writes to in"));
-  EXPECT_THAT(obstacles_of("POLL: ld.volatile.u32 %r2, [%a]; setp.eq.u32 %p1, %r2, 0; @%p1 bra POLL;", {}),
-              HasSubstr("polls"));
+  EXPECT_THAT(
+      obstacles_of("POLL: ld.volatile.u32 %r2, [%a]; setp.eq.u32 %p1, %r2, 0; @%p1 bra POLL;", {}),
+      HasSubstr("polls"));
 }
 
 TEST(UndefinedBytes, MayBeAnything) {

@@ -19,7 +19,8 @@ void initialise_variable(const LoadedModule& module, std::size_t index, Memory& 
   for (const auto& [offset, bytes, shift, target] : variable.relocations) {
     const bool is_function = target.kind == ptx::Operand::Kind::function;
     const Address address =
-        (is_function ? function_address(target.index) : module.addresses[target.index]) + target.value;
+        (is_function ? function_address(target.index) : module.addresses[target.index]) +
+        target.value;
     for (unsigned i = 0; i < bytes; ++i)
       memory.set(begin + offset + i, known_cell(address >> shift >> 8 * i));
   }
@@ -57,8 +58,9 @@ LoadedModule load_module(const std::string& text, const ptx::LibraryFolders& lib
       if (address >> 32 != 0) throw Refusal("a module has too many shared arrays");
     } else if (!variable.is_extern &&
                (variable.space == ptx::Space::global || variable.space == ptx::Space::constant)) {
-      address = memory.allocate(
-          {.name = ptx::source_name(variable.name), .size = variable.bytes, .blank = known_cell(0)});
+      address = memory.allocate({.name = ptx::source_name(variable.name),
+                                 .size = variable.bytes,
+                                 .blank = known_cell(0)});
     }
   }
   for (std::size_t index = 0; index < module.addresses.size(); ++index) {

@@ -44,7 +44,8 @@ void Ordering::arrive(unsigned warp, Clock& barrier) {
 
 void Ordering::pass(unsigned warp, const Clock& barrier) {
   Clock& own = clocks_[warp].warps;
-  for (unsigned other = 0; other < kLanes; ++other) own[other] = std::max(own[other], barrier[other]);
+  for (unsigned other = 0; other < kLanes; ++other)
+    own[other] = std::max(own[other], barrier[other]);
 }
 
 bool Ordering::precedes(const Stamp& stamp, unsigned thread) const {

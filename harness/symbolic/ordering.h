@@ -21,7 +21,8 @@ struct Stamp {
 };
 
 // Which accesses happen before which, by launches and barriers alone. A check sees the races of the
-// inputs that it tries; this is what rules them out for the rest, so that one schedule speaks for all.
+// inputs that it tries; this is what rules them out for the rest, so that one schedule speaks for
+// all.
 class Ordering {
  public:
   // For each warp, the time before which its accesses are over.

@@ -74,7 +74,9 @@ bool is_decoded(const Form& form) {
   LoadedModule module{ptx::parse(conformance::module_for({&form, 1}))};
   module.addresses.resize(module.parsed.variables.size());
   Lines lines;
-  const auto is_refused = [](const Op& op) { return op.refusal.find("no meaning") != op.refusal.npos; };
+  const auto is_refused = [](const Op& op) {
+    return op.refusal.find("no meaning") != op.refusal.npos;
+  };
   return std::ranges::none_of(routine_of(module, module.parsed.functions.size() - 1, lines).ops,
                               is_refused);
 }
@@ -90,7 +92,8 @@ Trial try_forms(const std::vector<Form>& forms, const conformance::Answers& answ
     if (!is_decoded(form)) continue;
     const std::uint64_t recorded = answers.by_form.at(form.name()).answer;
     const auto hold = [&](const Outputs& outputs, const char* how) {
-      if (conformance::answer_digest(outputs) != recorded) trial.faults.push_back(form.name() + how);
+      if (conformance::answer_digest(outputs) != recorded)
+        trial.faults.push_back(form.name() + how);
     };
     try {
       hold(with_known_operands(form), " differs on known operands");

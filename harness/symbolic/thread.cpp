@@ -129,7 +129,8 @@ void Thread::join(Path& into, Path& other) {
       join_cells(graph_, condition, own.parameters, theirs.parameters);
     }
     join_stores(condition, into, other);
-    std::erase_if(into.possible, [&](const auto& known) { return !other.possible.contains(known.first); });
+    std::erase_if(into.possible,
+                  [&](const auto& known) { return !other.possible.contains(known.first); });
     for (auto& [index, values] : into.possible) values |= other.possible[index];
     into.waits = false;
   }

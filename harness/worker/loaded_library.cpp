@@ -19,7 +19,8 @@ std::unique_ptr<observers::Recorder> make_recorder(Probe probe) {
 }
 
 void name_kernel(Heartbeat& heartbeat, std::string_view name) {
-  if (!name.empty()) heartbeat.kernel[name.copy(heartbeat.kernel.data(), heartbeat.kernel.size() - 1)] = 0;
+  if (!name.empty())
+    heartbeat.kernel[name.copy(heartbeat.kernel.data(), heartbeat.kernel.size() - 1)] = 0;
   heartbeat.is_in_kernel = !name.empty();
 }
 

@@ -7,10 +7,12 @@ namespace {
 void take_memory_modifiers(Decoder& d) {
   using enum ptx::Space;
   constexpr std::array kSpaces = {global, shared, shared, local, constant, param, param, param};
-  const std::optional<unsigned> space = d.take_one_of(
-      {"global", "shared", "shared::cta", "local", "const", "param", "param::func", "param::entry"});
+  const std::optional<unsigned> space =
+      d.take_one_of({"global", "shared", "shared::cta", "local", "const", "param", "param::func",
+                     "param::entry"});
   d.op.space = space ? kSpaces[*space] : generic;
-  d.op.may_poll = d.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
+  d.op.may_poll =
+      d.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
   d.take("weak");
   d.take_one_of({"cta", "cluster", "gpu", "sys"});
   d.take_one_of({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});

@@ -8,7 +8,8 @@ enum class Part : std::uint8_t { low, high, wide };
 Value product_part(const Value& a, const Value& b, Part part, bool is_signed) {
   if (part == Part::low) return a * b;
   const unsigned bits = a.width();
-  const Value first = resize(a, 2 * bits, is_signed), whole = first * resize(b, 2 * bits, is_signed);
+  const Value first = resize(a, 2 * bits, is_signed),
+              whole = first * resize(b, 2 * bits, is_signed);
   return part == Part::high ? slice(whole, bits, bits) : whole;
 }
 

@@ -49,7 +49,8 @@ void decode_shf(Decoder& d) {
   d.require(d.take("b32"));
   d.compute(32, {32, 32, 32}, [=](Operands in) {
     const Value both = concat(in[1], in[0]), count = clamped_or_wrapped(in[2], clamps);
-    return is_left ? slice(shift_left(both, count), 32, 32) : slice(shift_right(both, count), 0, 32);
+    return is_left ? slice(shift_left(both, count), 32, 32)
+                   : slice(shift_right(both, count), 0, 32);
   });
 }
 
