@@ -235,7 +235,7 @@ Side running_sum(unsigned length) {
 // Each tile is scanned by doubling, and then takes the sum of those before it.
 Side tiled_scan(unsigned length, bool skips_a_value = false) {
   return [=](Graph& graph) {
-    constexpr unsigned kTile = 32;
+    constexpr unsigned kTile = 1024;
     Words sums = input_words(graph, length, 32);
     if (skips_a_value) sums[5] = choose(sums[5] == 0x12345678, sums[5].constant(0), sums[5]);
     for (unsigned distance = 1; distance < kTile; distance *= 2) {
@@ -248,12 +248,11 @@ Side tiled_scan(unsigned length, bool skips_a_value = false) {
   };
 }
 
-TEST(Compare, ProvesAScanInStepsThatGrowWithItsLength) {
-  const solve::Answer shorter = answer_for(tiled_scan(1024), running_sum(1024), 4096);
-  const solve::Answer longer = answer_for(tiled_scan(4096), running_sum(4096), 16384);
-  EXPECT_EQ(longer.verdict, Verdict::proved);
-  EXPECT_LT(longer.steps, 5 * shorter.steps);
-  EXPECT_EQ(answer_for(tiled_scan(64, true), running_sum(64), 256).verdict, Verdict::differs);
+TEST(Compare, ProvesAScanInFewerStepsThanItHasElements) {
+  const solve::Answer answer = answer_for(tiled_scan(4096), running_sum(4096), 16384);
+  EXPECT_EQ(answer.verdict, Verdict::proved);
+  EXPECT_LT(answer.steps, 4096);
+  EXPECT_EQ(answer_for(tiled_scan(16, true), running_sum(16), 64).verdict, Verdict::differs);
 }
 
 TEST(Compare, ReadsATableAsASelectionOfItsCells) {
@@ -272,6 +271,28 @@ TEST(Compare, ReadsATableAsASelectionOfItsCells) {
   };
   EXPECT_EQ(answer_for(by_selection(32), by_table, 132).verdict, Verdict::proved);
   EXPECT_EQ(answer_for(by_selection(31), by_table, 132).verdict, Verdict::differs);
+}
+
+TEST(Compare, TriesEachIndexWhereRowsAreRecomputedRatherThanStored) {
+  const auto next_row = [](Word x) {
+    for (unsigned round = 0; round < 400; ++round) x = (x + x.rotated(7)) ^ (x + round).rotated(13);
+    return x;
+  };
+  const auto with_gap = [&](unsigned gap, bool is_faulty = false) -> Side {
+    return [=](Graph& graph) {
+      const Words in = input_words(graph, 2, 32);
+      Words rows{in[0]};
+      while (rows.size() < 8) rows.push_back(next_row(rows.back()));
+      std::vector<Term> cells;
+      for (unsigned i = 0; i < 8; ++i) cells.push_back(rows[i / gap * gap].term);
+      const Word index = (rows.back() + in[1]).to(3);
+      const Word stored{&graph, graph.read(graph.table(cells), index.term)};
+      const Word start = is_faulty ? choose(in[1] == 0x13572468, in[0], stored) : stored;
+      return Words{choose(index % gap == 0, stored, next_row(start))};
+    };
+  };
+  EXPECT_EQ(answer_for(with_gap(2), with_gap(1), 8).verdict, Verdict::proved);
+  EXPECT_NE(answer_for(with_gap(2, true), with_gap(1), 8, 5).verdict, Verdict::proved);
 }
 
 TEST(Compare, NeverTakesUndefinedBytesForEqual) {

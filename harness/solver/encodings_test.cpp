@@ -170,9 +170,11 @@ TEST(Sums, AreTheSameOnlyIfEqualOnEveryInput) {
       made.push_back(graph.rebuild({.op = kOps[random.below(std::size(kOps))]}, operands));
     }
     Steps steps(kAmpleSteps);
+    Sums sums(graph);
+    for (std::uint32_t i = 0; i < graph.size(); ++i) sums.add_next(i < 8 + seed % 8);
     for (const Term left : made) {
       for (const Term right : made) {
-        if (left <= right || !is_same_sum(graph, left, right, steps)) continue;
+        if (left <= right || !sums.are_same(left, right, steps)) continue;
         ++same;
         const Query query = *make_query(graph, left, right, 100);
         for (Value input = 0; input < 64; ++input) ASSERT_FALSE(refutes(query, {&input, 1}));

@@ -34,7 +34,7 @@ int main(int count, char** words) try {
     return 2;
   }
   limit_memory();
-  const char* const file = count > 2 ? words[2] : "-";
+  const char* file = count > 2 ? words[2] : "-";
   std::string answer;
   if (command == "compare") {
     answer = pack(solver::compare(unpack<solve::Comparison>(read_file(file))));

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "harness/solver/cuts.h"
-#include "harness/solver/sums.h"
 
 namespace assay::solver {
 namespace {
@@ -61,7 +60,12 @@ Pairing::Pairing(Graph& graph, Samples& samples, QueryCache& cache, Steps& steps
       cache_(&cache),
       steps_(&steps),
       limits_(limits),
-      candidates_(graph, samples) {}
+      candidates_(graph, samples),
+      sums_(graph),
+      cases_(graph, [this](Term term) {
+        return number_of(term) < states_.size() && state(term).is_seen ? state(term).replacement
+                                                                       : term;
+      }) {}
 
 void Pairing::update() {
   samples_->update();
@@ -73,6 +77,7 @@ void Pairing::update() {
       next.is_unreduced = next.is_unreduced || state(node.operands[i]).is_unreduced;
     }
     states_.push_back(next);
+    sums_.add_next(!in_kernel_);
   }
 }
 
@@ -98,12 +103,13 @@ std::optional<Value> Pairing::modulus_of(Term term) const {
 
 bool Pairing::prove(Term kernel, Term reference, Effort effort) {
   if (failed_.contains({kernel, reference})) return false;
-  if (is_same_sum(*graph_, kernel, reference, *steps_)) return true;
   update();
+  if (kernel == reference || sums_.are_same(kernel, reference, *steps_)) return true;
   Suspect suspect{kernel, reference, {line_, (*graph_)[reference].line}};
   const bool is_brief = effort == Effort::brief || wasted_ >= limits_.wasted;
   const std::uint64_t limit = is_brief ? kBriefSteps : limits_.per_pair;
   Steps steps(*steps_, limit);
+  if (effort == Effort::full && prove_by_cases(kernel, reference, steps)) return true;
   CutRules rules{{},
                  &always_cut_,
                  !in_kernel_ ? kTermsWithinReference
@@ -132,6 +138,18 @@ bool Pairing::prove(Term kernel, Term reference, Effort effort) {
   failed_.emplace(kernel, reference);
   suspects_.push_back(std::move(suspect));
   return false;
+}
+
+bool Pairing::prove_by_cases(Term kernel, Term reference, Steps& steps) {
+  const std::optional<Term> index = cases_.index_near(reference);
+  if (!index) return false;
+  Steps share(steps, steps.left() / 2);
+  for (std::uint32_t value = 0; value <= (*graph_)[*index].max; ++value) {
+    const Term ours = cases_.specialise(kernel, *index, value, share);
+    if (!prove(ours, cases_.specialise(reference, *index, value, share), Effort::brief))
+      return false;
+  }
+  return true;
 }
 
 bool Pairing::prove_output(Term kernel, Term reference) {

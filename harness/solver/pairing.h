@@ -10,10 +10,12 @@
 
 #include "harness/solve/solve.h"
 #include "harness/solver/candidates.h"
+#include "harness/solver/cases.h"
 #include "harness/solver/decide.h"
 #include "harness/solver/query.h"
 #include "harness/solver/samples.h"
 #include "harness/solver/steps.h"
+#include "harness/solver/sums.h"
 
 namespace assay::solver {
 
@@ -38,6 +40,8 @@ class Pairing {
   };
 
   Pairing(Graph& graph, Samples& samples, QueryCache& cache, Steps& steps, Limits limits);
+  Pairing(const Pairing&) = delete;
+  Pairing& operator=(const Pairing&) = delete;
 
   Term replace(Term term, std::uint32_t line);
   // The terms so far were the reference's.
@@ -70,6 +74,7 @@ class Pairing {
   std::optional<Term> pair_half_of_remainder(Term half, Slice candidate);
   std::optional<Term> pair_with_remainder(Term kernel, Term remainder);
   bool prove(Term kernel, Term reference, Effort effort);
+  bool prove_by_cases(Term kernel, Term reference, Steps& steps);
 
   Graph* graph_;
   Samples* samples_;
@@ -77,6 +82,8 @@ class Pairing {
   Steps* steps_;
   Limits limits_;
   Candidates candidates_;
+  Sums sums_;
+  IndexCases cases_;
   std::uint64_t wasted_ = 0;
   bool in_kernel_ = false;
   std::uint32_t line_ = 0;

@@ -1,6 +1,7 @@
 #include "harness/solver/sums.h"
 
 #include <queue>
+#include <utility>
 
 namespace assay::solver {
 namespace {
@@ -13,8 +14,35 @@ struct Summand {
 
 }  // namespace
 
-bool is_same_sum(const Graph& graph, Term left, Term right, Steps& steps) {
-  constexpr unsigned kTermsPerStep = 16;
+void Sums::add_next(bool is_of_reference) {
+  const auto term = static_cast<Term>(values_.size());
+  values_.push_back({term, Term{}});
+  const Node& node = (*graph_)[term];
+  if (node.op != Op::add && node.op != Op::subtract) return;
+  Term a = node.operands[0];
+  Term b = node.operands[1];
+  if (is_of_reference) {
+    if ((*graph_)[b].op == Op::add) std::swap(a, b);
+    Difference& element = values_[number_of(b)];
+    if (node.op == Op::add && (*graph_)[b].op != Op::add && element.minuend == b)
+      element = {term, a};
+    return;
+  }
+  const Difference first = values_[number_of(a)];
+  Difference second = values_[number_of(b)];
+  if (node.op == Op::subtract) std::swap(second.minuend, second.subtrahend);
+  if (first.minuend == second.subtrahend) {
+    values_.back() = {second.minuend, first.subtrahend};
+  } else if (first.subtrahend == second.minuend) {
+    values_.back() = {first.minuend, second.subtrahend};
+  }
+}
+
+// The newest term is opened first, so a part that both share cancels unopened.
+bool Sums::are_same(Term left, Term right, Steps& steps) const {
+  if (values_.at(number_of(left)) == Difference{right, Term{}}) return true;
+  constexpr unsigned kTermsPerStep = 8;
+  const Graph& graph = *graph_;
   const bool is_xor = graph[left].op == Op::bit_xor || graph[right].op == Op::bit_xor;
   const Value all = terms::ones(graph.width(left));
   std::priority_queue<Summand> open;
@@ -27,6 +55,7 @@ bool is_same_sum(const Graph& graph, Term left, Term right, Steps& steps) {
   push(right, all);
   for (std::uint64_t opened = 1; !open.empty(); ++opened) {
     if (opened % kTermsPerStep == 0) steps.spend(1);
+    if (steps.left() == 0) return false;
     const Term term = open.top().term;
     Value factor = 0;
     for (; !open.empty() && open.top().term == term; open.pop()) factor += open.top().factor;
