@@ -14,7 +14,7 @@ foreach(name bench check cli compile conformance diagnose execute gpu mutate pla
 endforeach()
 
 # With the sanitizers, further optimisation costs more in compiling than it saves in the tests.
-if(ASSAY_SANITIZE)
+if(ASSAY_SANITIZE OR ASSAY_SANITIZE_THREADS)
   foreach(name emulator observers)
     target_compile_options(assay_${name} PRIVATE -O1)
   endforeach()

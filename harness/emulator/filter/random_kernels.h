@@ -31,7 +31,7 @@ class RandomKernel {
     for (std::uint64_t left = 2 + random_.below(4); left != 0; --left) {
       add_access(usual);
       body_ += pick<const char*>({"", "", "bar.sync 0;", "bar.sync 0;", "bar.warp.sync -1;",
-                                  "bar.sync 1, 32;", "membar.gl;"});
+                                  "setp.lt.u32 %p2, %t, 32; @%p2 bar.sync 1, 32;", "membar.gl;", "setp.lt.u32 %p2, %t, 16; @%p2 bar.warp.sync 0xffff;"});
     }
     body_ += "mad.wide.u32 %rd2, %i, 4, %c; st.global.u32 [%rd2], %r1;";
   }
@@ -78,7 +78,7 @@ class RandomKernel {
 
   std::string instruction(bool is_shared, unsigned size) {
     const char* space = is_shared ? "shared" : "global";
-    const std::uint64_t choice = random_.below(12);
+    const std::uint64_t choice = random_.below(counts_ ? 3 : 12);
     if (choice < 2 && (size == 4 || size == 8)) {
       return fmt::format("red{}.{}.add.u{} [%rd2], {};", pick<const char*>({"", "", "", ".cta"}),
                          space, 8 * size, size == 4 ? "%t" : "%rd3");
@@ -114,6 +114,7 @@ class RandomKernel {
   }
 
   Random random_;
+  const bool counts_ = random_.below(8) == 0;  // mostly with atomics
   std::string body_;
 };
 
