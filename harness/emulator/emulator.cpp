@@ -232,10 +232,19 @@ class Emulator : public Device {
  private:
   const std::vector<Observer*>& observers() const { return machine_.options.observers; }
 
+  std::optional<Footprint> run_filtered(const Program& program, const Launch& launch, u64 seed) {
+    if (!sampled_) return filtered_.launch(program, launch, seed);
+    Launch recorded = launch;
+    recorded.wants_footprint = true;
+    std::optional<Footprint> footprint = filtered_.launch(program, recorded, seed);
+    if (footprint) sampled_->note_whole_launch(*footprint);
+    return footprint && !launch.wants_footprint ? Footprint{} : footprint;
+  }
+
   Footprint run(const Program& program, const Launch& launch) {
     const DefaultFloatEnvironment floats;
     const u64 seed = derive_seed(machine_.settings.seed, launches_++);
-    if (std::optional<Footprint> footprint = filtered_.launch(program, launch, seed))
+    if (std::optional<Footprint> footprint = run_filtered(program, launch, seed))
       return std::move(*footprint);
     repeats_.forget_digests();
     std::vector<Observer*> listening = observers();

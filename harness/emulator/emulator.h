@@ -50,7 +50,7 @@ struct Options {
   // Host threads for one launch. No result depends on their number.
   unsigned threads = 1;
   // A smaller launch is not worth trying behind the conflict filter.
-  std::uint64_t fewest_filtered_threads = 1024;
+  std::uint64_t fewest_filtered_threads = 256;
 };
 
 std::unique_ptr<Device> make_device(Options options, FindingLog& log);

@@ -35,7 +35,8 @@ class BlockFilter {
   void begin_block();
   // One that every live thread has waited at.
   void pass_barrier();
-  void sync_warp(u32 warp) { time_.sync_warp(warp); }
+  std::size_t lines_touched() const { return global_.lines_touched(); }
+  BlockTime& time() { return time_; }
 
   // Whether the observers must hear an access.
   bool lets_through(const Region& region, Access access) const {

@@ -80,9 +80,9 @@ void GlobalFilter::track(const WarpAccess& access, const Horizon& horizon, Buffe
   }
   const bool writes = access.kind == WarpAccess::Kind::write;
   const auto stamp = [&](Cell& cell, unsigned lane) {
-    if (horizon.follows(cell.written, lane) == 0) throw Rerun::another_way;
-    if (!writes) return void(cell.read = horizon.joined(cell.read, lane));
-    if (horizon.follows(cell.read, lane) == 0) throw Rerun::another_way;
+    if (!horizon.follows_by_any_order(cell.written, lane)) throw Rerun::another_way;
+    if (!writes) return void(cell.read = horizon.joined_by_any_order(cell.read, lane));
+    if (!horizon.follows_by_any_order(cell.read, lane)) throw Rerun::another_way;
     cell.written = horizon.lane_zero + lane;
   };
   const auto claim = [&](Line& line, u64 number, CellMask cells) {

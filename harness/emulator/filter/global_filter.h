@@ -15,6 +15,7 @@ class GlobalFilter {
 
   void begin_block();
   void clear_stamps();
+  std::size_t lines_touched() const { return line_count_; }
 
   // These throw Rerun. An atomic is any access that only others of its kind may meet.
   BufferClaims& claims_of(const WarpAccess& access, bool changes) {

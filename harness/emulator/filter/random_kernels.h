@@ -30,8 +30,11 @@ class RandomKernel {
     const Access usual = random_access();
     for (std::uint64_t left = 2 + random_.below(4); left != 0; --left) {
       add_access(usual);
-      body_ += pick<const char*>({"", "", "bar.sync 0;", "bar.sync 0;", "bar.warp.sync -1;",
-                                  "setp.lt.u32 %p2, %t, 32; @%p2 bar.sync 1, 32;", "membar.gl;", "setp.lt.u32 %p2, %t, 16; @%p2 bar.warp.sync 0xffff;"});
+      body_ += fmt::format("mov.u32 %r11, {};", 2 + left);
+      body_ +=
+          pick<const char*>({"", "", "bar.sync 0;", "bar.sync 0;", "bar.warp.sync -1;",
+                             "setp.lt.u32 %p2, %t, 32; @%p2 bar.sync 1, 32;", "membar.gl;",
+                             kHandOver, "setp.lt.u32 %p2, %t, 16; @%p2 bar.warp.sync 0xffff;"});
     }
     body_ += "mad.wide.u32 %rd2, %i, 4, %c; st.global.u32 [%rd2], %r1;";
   }
@@ -42,7 +45,8 @@ class RandomKernel {
   std::vector<std::uint32_t> run(TestDevice& device) const {
     std::vector<std::uint32_t> words(4 * shape.grid.x * shape.block.x);
     for (std::size_t i = 0; i < words.size(); ++i) words[i] = mix_bits(i);
-    const std::vector<std::uint64_t> buffers = {device.upload(words, "a"), device.upload(words, "b"),
+    const std::vector<std::uint64_t> buffers = {device.upload(words, "a"),
+                                                device.upload(words, "b"),
                                                 device.allocate(4 * words.size(), "c")};
     std::vector<std::uint32_t> all;
     if (!device.launch(shape, buffers)) return all;
@@ -57,6 +61,11 @@ class RandomKernel {
   int capability = 90;
 
  private:
+  // From the first warp to the second, if there is a whole one.
+  static constexpr const char* kHandOver = R"(
+    setp.ge.u32 %p3, %size, 64; shr.u32 %r3, %t, 5; setp.eq.and.u32 %p2, %r3, 0, %p3;
+    @%p2 bar.arrive %r11, 64; setp.eq.and.u32 %p2, %r3, 1, %p3; @%p2 bar.sync %r11, 64;)";
+
   struct Access {
     const char* base;
     unsigned stride;
@@ -107,9 +116,10 @@ class RandomKernel {
     )",
         is_shared ? "%t" : "%i", is_shared ? "%size" : "%r9", access.index, access.stride,
         access.base,
-        pick<const char*>({"setp.ge.u32 %p1, %t, 0;", "setp.ge.u32 %p1, %t, 0;",
-                           "setp.lt.u32 %p1, %t, 32;", "setp.lt.u32 %p1, %t, 7;",
-                           "setp.eq.u32 %p1, %t, 5;", "setp.lt.u32 %p1, %i, %size;"}),
+        pick<const char*>(
+            {"setp.ge.u32 %p1, %t, 0;", "setp.ge.u32 %p1, %t, 0;", "setp.lt.u32 %p1, %t, 32;",
+             "setp.lt.u32 %p1, %t, 7;", "setp.eq.u32 %p1, %t, 5;",
+             "shr.u32 %r10, %t, 5; setp.eq.u32 %p1, %r10, 1;", "setp.lt.u32 %p1, %i, %size;"}),
         instruction(is_shared, size));
   }
 

@@ -56,7 +56,7 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
   if (rest.size >> shift_ == 0) narrow_cells(std::countr_zero(rest.size));
   const Horizon horizon = rest.horizon;
   const unsigned shift = shift_, width = rest.size >> shift;
-  const bool is_row = rest.contiguous && width == 1;
+  const bool is_row = rest.contiguous && width == 1 && horizon.met == nullptr;
   const auto each_cell = [&, lanes = rest.lanes](Stamp* cells, auto visit) {
     for (unsigned part = 0; part < width; ++part, ++cells) {
       if (lanes != kAllLanes) {
@@ -74,7 +74,7 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
   };
   const auto follow = [&](Stamp cell, unsigned lane) {
     if (!is_old_or_own(cell, lane)) [[unlikely]]
-      is_ordered &= horizon.follows(cell, lane) != 0;
+      is_ordered &= horizon.follows_by_any_order(cell, lane);
   };
   for (const unsigned other : EachLane(kinds_ & ~bit_of(kind))) {
     Stamp* cells = cells_[other].data();
@@ -96,7 +96,8 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
     kJoinRow(own + (offsets[0] >> shift), &horizon);
   } else {
     each_cell(own, [&](Stamp& cell, unsigned lane) {
-      cell = is_old_or_own(cell, lane) ? horizon.lane_zero + lane : horizon.joined(cell, lane);
+      cell = is_old_or_own(cell, lane) ? horizon.lane_zero + lane
+                                       : horizon.joined_by_any_order(cell, lane);
     });
   }
   if (!is_ordered) throw Rerun::another_way;

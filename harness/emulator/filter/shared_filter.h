@@ -18,7 +18,7 @@ class SharedFilter {
     // Between two barriers most arrays are only read, or only counted in.
     const unsigned kind = bit_of(access.kind);
     if ((kinds_ | kind) != kind || access.kind == WarpAccess::Kind::write ||
-        noted_count_ == noted_room_ ||
+        noted_count_ == noted_room_ || horizon.met != nullptr ||
         (access.kind == WarpAccess::Kind::atomic && access.size != atomic_size_)) {
       return check(access, horizon);
     }

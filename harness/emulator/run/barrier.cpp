@@ -56,6 +56,20 @@ bool do_all_wait(const Block& block, std::span<const Barrier::Arrival> arrivals,
   return whole_block || threads == block.warps.front()->grid().launch.block.volume();
 }
 
+bool is_whole_warp(const RunningWarp& warp, LaneMask lanes) {
+  return lanes == warp.live && warp.block().exited[warp.index()] == 0;
+}
+
+void order_whole_warps(BlockTime& time, u32 number, std::span<const Barrier::Arrival> arrivals) {
+  for (const auto step : {&BlockTime::bring_to_barrier, &BlockTime::learn_at_barrier}) {
+    for (const auto& [warp, lanes, at, form] : arrivals) {
+      if (form.action != BarrierAction::arrive && is_whole_warp(*warp, lanes))
+        (time.*step)(warp->index(), number);
+    }
+  }
+  time.empty_barrier(number);
+}
+
 void complete_barrier(Block& block, u32 number, std::span<const Barrier::Arrival> arrivals,
                       bool whole_block) {
   Grid& grid = block.warps.front()->grid();
@@ -67,8 +81,11 @@ void complete_barrier(Block& block, u32 number, std::span<const Barrier::Arrival
   const bool any_departed = std::ranges::any_of(block.warps, has_departures);
   if (!is_usual || any_departed) check_arrivals(block, arrivals, whole_block);
   if (!grid.observers.empty()) announce_barrier(block, number, arrivals, whole_block);
-  if (block.filter && (is_usual || do_all_wait(block, arrivals, whole_block)))
+  if (block.filter && (is_usual || do_all_wait(block, arrivals, whole_block))) {
     block.filter->pass_barrier();
+  } else if (block.filter) {
+    order_whole_warps(block.filter->time(), number, arrivals);
+  }
   if (!is_usual) reduce_predicates(arrivals);
   for (const auto& [warp, lanes, at, form] : arrivals) {
     if (form.action == BarrierAction::arrive) continue;
@@ -133,6 +150,8 @@ void release_barrier(Block& block, u32 number) {
   barrier.arrived[warp.index()] |= warp.lanes;
   if (form.action == BarrierAction::arrive) {
     warp.grid().announce(&Observer::barrier_signalled, warp.event(warp.lanes), number);
+    if (warp.block().filter && is_whole_warp(warp, warp.lanes))
+      warp.block().filter->time().bring_to_barrier(warp.index(), number);
     warp.changed_state();
   } else {
     warp.suspend(WarpSplit::State::at_barrier);

@@ -9,8 +9,6 @@
 
 namespace assay::emulator {
 
-inline constexpr unsigned kBarriers = 16;
-
 // How a barrier instruction behaves; its Op::mode.
 struct BarrierForm {
   enum class Action : u8 { sync, arrive, count, all, any };

@@ -48,7 +48,7 @@ void execute_collective(RunningWarp& warp, std::span<const Participant> particip
 void announce_collective(RunningWarp& warp, const Op& op, LaneMask lanes) {
   if (warp.block().filter && op.collective == nullptr && lanes == warp.live &&
       !warp.grid().lockstep)
-    warp.block().filter->sync_warp(warp.index());
+    warp.block().filter->time().sync_warp(warp.index());
   // The rest matter only to accesses that the filter keeps to itself.
   if (warp.block().filter && op.collective != nullptr && !op.relays_acquire) return;
   warp.grid().announce(&Observer::warp_synced,

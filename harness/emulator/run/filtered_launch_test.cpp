@@ -122,6 +122,44 @@ TEST(ThreadedLaunch, HostMemoryIsRolledBackToo) {
   EXPECT_TRUE(words == std::vector<int>(kManyThreads, 4));
 }
 
+std::string way_of_block(const std::string& body) {
+  WayOfLaunch seen;
+  TestDevice device(kernel_with("mov.u32 %r1, tile; setp.lt.u32 %p1, %t, 32; and.b32 %r2, %t, 31;"
+                                "mad.lo.u32 %r2, %r2, 8, %r1;" +
+                                    body,
+                                ".shared .align 8 .b8 tile[256];"),
+                    90, {&seen}, {1, 0});
+  device.launch({.block = {64}});
+  return seen.way;
+}
+
+TEST(ThreadedLaunch, FollowsOrderBetweenWarps) {
+  const std::string write = "@%p1 st.shared.u32 [%r2], 1;",
+                    read = "@!%p1 ld.shared.u32 %r3, [%r2];";
+  const std::string hand_over = "@%p1 bar.arrive 1, 64; @!%p1 bar.sync 1, 64;";
+  EXPECT_EQ(way_of_block(write + hand_over + read), "apart");
+  EXPECT_EQ(way_of_block(hand_over + write + read), "unfiltered");
+  EXPECT_EQ(way_of_block(write + read + hand_over), "unfiltered");
+  EXPECT_EQ(
+      way_of_block("@!%p1 st.shared.u32 [%r2], 1;" + hand_over + "@%p1 st.shared.u32 [%r2], 2;"),
+      "unfiltered");
+}
+
+TEST(ThreadedLaunch, ALastReaderDoesNotStandForTheOthers) {
+  const std::string read = R"(@%p1 st.shared.u64 [%r2], 0; bar.sync 0;
+    @%p1 st.shared.u32 [%r2+4], 1; ld.shared.u32 %r3, [tile]; setp.eq.u32 %p2, %t, 63;)";
+  EXPECT_EQ(way_of_block(read + "bar.sync 0; @%p2 st.shared.u32 [tile], 1;"), "apart");
+  EXPECT_EQ(way_of_block(read + "bar.warp.sync -1; @%p2 st.shared.u32 [tile], 1;"), "unfiltered");
+}
+
+TEST(ThreadedLaunch, AtomicsOfTwoSizesNeedABarrier) {
+  const std::string narrow =
+      "@%p1 st.shared.u64 [%r2], 0; bar.sync 0; red.shared.add.u32 [%r2], 1;";
+  const std::string wide = "red.shared.add.u64 [%r2], 1;";
+  EXPECT_EQ(way_of_block(narrow + "bar.sync 0;" + wide), "apart");
+  EXPECT_EQ(way_of_block(narrow + wide), "unfiltered");
+}
+
 // The filter counts time in 20 bits.
 TEST(ThreadedLaunch, AConflictIsSeenAfterAnyNumberOfBarriers) {
   for (const std::string sync : {"bar.sync 0;", "bar.warp.sync -1;"}) {

@@ -29,6 +29,14 @@ u64 next_sampled_block(u64 index, u64 count, u64 threads) {
 
 }  // namespace
 
+bool is_sampled_whole(const Launch& launch) {
+  const u64 count = launch.grid.volume();
+  for (u64 index = 0; index < count; ++index) {
+    if (next_sampled_block(index, count, launch.block.volume()) != index + 1) return false;
+  }
+  return true;
+}
+
 Grid::Grid(Machine& its_machine, const Program& its_program, const Launch& its_launch,
            std::vector<Observer*> its_observers, SpareWarps& spare_warps, u64 seed,
            Attempt* its_attempt)

@@ -19,6 +19,9 @@ inline constexpr u64 kMostBlocks = u64{32} * kMultiprocessors;
 
 using SpareWarps = std::vector<std::unique_ptr<RunningWarp>>;
 
+// Whether a sample of its blocks would be all of them.
+bool is_sampled_whole(const Launch& launch);
+
 // One launch: starts its blocks in order, and gives their warps turns as the seed decides.
 class Grid {
  public:
@@ -124,6 +127,7 @@ class Grid {
     Origin origin = 0;
   };
   std::array<RecentOrigin, 128> recent_origins_;
+  u64 lines_touched_ = 0, last_new_memory_ = 0;
   u64 told_ = 0, untold_ = 0;                 // warp instructions
   std::array<Region*, 64> recent_regions_{};  // by op, modulo the size
   std::vector<Buffer> shared_arrays_;

@@ -6,7 +6,7 @@
 namespace assay::emulator {
 namespace {
 
-// A block that runs for longer than this with no thread ending may be waiting for another.
+// A block that runs for longer than this without touching new memory may be waiting for another.
 constexpr u64 kMostInstructionsAlone = 1 << 28;
 // Its other warps may be waiting for one that has paused.
 constexpr u64 kMostInstructionsWhilePaused = 1 << 20;
@@ -19,7 +19,8 @@ void Grid::begin_alone(u64 index, u32 slot) {
   random_ = Random(derive_seed(seed_, index));
   clock = machine.clock;
   next_block_ = index;
-  since_exit_ = 0;
+  since_exit_ = lines_touched_ = 0;
+  last_new_memory_ = instructions();
   start_block(slot);
 }
 
@@ -34,10 +35,13 @@ u64 Grid::run_round(Turn turn) {
   }
   clock += ran;
   const u64 budget = machine.settings.hang_budget;
-  if ((since_exit_ += ran) > std::min(budget - 1, kMostInstructionsAlone)) throw Rerun::another_way;
+  if ((since_exit_ += ran) > budget && budget != 0) throw Rerun::another_way;
   if ((untold_ += ran) >= kInstructionsBetweenNews) {
     tell_progress();
-    if (attempt->is_given_up) throw Rerun::another_way;
+    const std::size_t lines = blocks_.front()->filter->lines_touched();
+    if (std::exchange(lines_touched_, lines) != lines) last_new_memory_ = told_;
+    if (attempt->is_given_up || told_ - last_new_memory_ > kMostInstructionsAlone)
+      throw Rerun::another_way;
     if (attempt->note_long_run) attempt->note_long_run();
   }
   return ran;
@@ -51,6 +55,7 @@ bool Grid::advance_alone() {
     if (!release_parked_warps(block, ran == 0) && ran == 0) return instructions() != before;
     if (paused_warps != 0 && instructions() - before > kMostInstructionsWhilePaused) return true;
   }
+  if (block.lost_a_store) throw Rerun::another_way;
   time_taken += clock - machine.clock;
   end_block(block);
   return true;

@@ -8,7 +8,10 @@ InstructionId RunningWarp::instruction_at(Position position) const {
                           : there.instruction;
 }
 
-void RunningWarp::abandon_block() { block_->abandoned = turn_over_ = interrupted_ = true; }
+void RunningWarp::abandon_block() {
+  grid_->require_no_attempt();
+  block_->abandoned = turn_over_ = interrupted_ = true;
+}
 
 Origin Warp::new_origin(std::string_view description, std::string_view advice) {
   const RunningWarp& self = running(*this);

@@ -164,6 +164,16 @@ void SampledCall::note_launch(const Grid& grid, const SampleRecorder& sample) {
     settle_unwritten(grid, sample);
 }
 
+void SampledCall::note_whole_launch(const Footprint& footprint) {
+  for (const Ranges* changed : {&footprint.written, &footprint.updated}) {
+    for (const AddressRange range : *changed) {
+      const Region& region = *machine_.memory.find(range.begin);
+      note_host_memory(region);
+      touched_[region.start].push_back(range);
+    }
+  }
+}
+
 void SampledCall::settle_written(Region& region, const SampleRecorder::BufferUse& use,
                                  const Grid& grid, const SampleRecorder& sample,
                                  const Footprint& writes) {

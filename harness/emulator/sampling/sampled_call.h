@@ -20,6 +20,8 @@ class SampledCall {
   void note_transfer(Region& region, AddressRange range);
   // `bytes` have been read from `from`, with poison for what is undefined.
   void give_to_host(Region& region, Address from, std::span<u8> bytes);
+  // For one that ran every block to its end.
+  void note_whole_launch(const Footprint& footprint);
   void note_launch(const Grid& grid, const SampleRecorder& sample);
 
   std::vector<AddressRange> determined_at_return(Region& region, AddressRange range);
