@@ -32,7 +32,6 @@ std::optional<Sizes> sizes_to_solve(const Contract& contract, const SizeSpace& s
 std::string solve_near_input(Session& session, const Job& job, const Item& item,
                              std::uint32_t effort) {
   const Contract& contract = *job.calls().contract;
-  solve::require_solver();
   SymbolicResult followed = session.execute_symbolically(job, call_of(contract, item));
   if (!followed.is_repeatable) throw NoRecord();
   const solve::GoalSearch search{std::move(followed.run.program), input_of(contract, item), effort};

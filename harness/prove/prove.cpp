@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "harness/base/text.h"
 #include "harness/check/check.h"
 #include "harness/compile/digest.h"
 #include "harness/diagnose/diagnoser.h"
@@ -83,7 +84,7 @@ class Proofs {
   void prove_some_rows(Subject& subject) {
     std::vector<Capability> capabilities;
     for (const Row* row : subject.rows) capabilities.push_back(row->capability);
-    Proof proof{trusted_name(*subject.contract)};
+    std::vector<Sizes> proved, not_proved;
     JobResult result{.capabilities = capabilities};
     try {
       if (settings_.fails_fast && has_failed_) throw CannotRun("stopped by --fail-fast");
@@ -94,15 +95,21 @@ class Proofs {
       Attempts attempts = attempt_sizes(subject, job);
       for (std::size_t i = 0; i < attempts.size(); ++i) {
         const bool is_proved = attempts[i] && attempts[i]->result == Attempt::Result::proved;
-        const std::string sizes = describe(*subject.contract, subject.sizes[i]);
-        (is_proved ? proof.proved : proof.not_proved).push_back(sizes);
-        if (attempts[i]) add_attempt(spec, job, sizes, *attempts[i], result);
+        (is_proved ? proved : not_proved).push_back(subject.sizes[i]);
+        if (attempts[i])
+          add_attempt(spec, job, describe(*subject.contract, subject.sizes[i]), *attempts[i],
+                      result);
       }
+      const auto left_out = std::ranges::count_if(attempts, [](const auto& made) { return !made; });
+      if (left_out != 0 && !has_error(result.findings))
+        result.cannot_run += fmt::format(" ({} not tried)", counted(left_out, "size"));
     } catch (const CannotRun& error) {
       result.cannot_run = error.what();
     }
-    if (proof.proved.size() < subject.sizes.size() && result.cannot_run.empty())
+    if (proved.size() < subject.sizes.size() && result.cannot_run.empty())
       result.cannot_run = "not every size was proved";
+    const Proof proof{trusted_name(*subject.contract), describe_all(*subject.contract, proved),
+                      describe_all(*subject.contract, not_proved)};
     std::erase_if(subject.rows, [&](Row* row) {
       if (std::ranges::count(result.capabilities, row->capability) == 0) return false;
       Row found = *row;

@@ -44,6 +44,14 @@ TEST(Sizes, AreAroundTheEdgesUnlessTheyAreNamed) {
   EXPECT_THAT(chosen_sizes("sha256", {"length=0..200", "count=1"}), testing::SizeIs(201));
 }
 
+TEST(Sizes, AreListedAsSets) {
+  std::vector<Sizes> all = {{{"count", 1}, {"length", 80}}, {{"count", 4}, {"length", 80}}};
+  for (const std::uint64_t length : {0, 1, 63, 64, 65, 66})
+    all.push_back({{"count", 1}, {"length", length}});
+  EXPECT_THAT(prove::describe_all(contract_named("sha256"), all),
+              ElementsAre("count=1 length=0,1,63..66,80", "count=4 length=80"));
+}
+
 TEST(Prove, NamesItsSizesAndWhatItTrustsInEveryFormat) {
   const Scratch scratch;
   const Result result =

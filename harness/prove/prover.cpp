@@ -22,13 +22,13 @@ struct NotProved {
   Finding obstacle;
 };
 
-Finding obstacle_at(const symbolic::Place& place, std::string reason) {
+Finding obstacle_at(const symbolic::Place& place, const std::string& reason) {
   return {.kind = Kind::not_proved,
           .severity = Severity::warning,
           .message = reason,
           .file = place.file,
           .line = place.line,
-          .topic = std::move(reason)};
+          .topic = reason};
 }
 
 symbolic::Place place_in(const symbolic::Run& run, std::uint32_t index) {
@@ -242,7 +242,10 @@ class Prover::Question {
 };
 
 Attempt Prover::attempt(const Variant& variant, const Job& job, const Sizes& sizes) {
-  solve::require_solver();
+  if (const std::lock_guard lock(mutex_); !has_solver_) {
+    solve::require_solver();
+    has_solver_ = true;
+  }
   return Question(*this, variant, job, sizes).answer();
 }
 

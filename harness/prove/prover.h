@@ -50,6 +50,7 @@ class Prover {
   Session& session_;
   const std::uint32_t effort_;
   std::mutex mutex_;
+  bool has_solver_ = false;
   std::map<std::pair<const Contract*, Sizes>, Shared<TrustedSide>> trusted_;
   std::map<std::string, Shared<solve::Answer>> answers_;  // by digest
 };

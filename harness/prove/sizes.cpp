@@ -1,6 +1,9 @@
 #include "harness/prove/sizes.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <set>
 
 #include "harness/contracts/cases/size_space.h"
 #include "harness/contracts/items.h"
@@ -39,7 +42,52 @@ Numbers edges_of(const SizeArgument& size, double item_cost) {
   }
 }
 
+std::string describe_values(const SizeArgument& size, const std::set<std::uint64_t>& values) {
+  std::string text;
+  for (const std::uint64_t value : values) {
+    const bool is_in_run =
+        size.value_names.empty() && values.contains(value - 1) && values.contains(value + 1);
+    if (is_in_run && !text.ends_with("..")) text += "..";
+    if (!is_in_run)
+      text += (text.empty() || text.ends_with("..") ? "" : ",") + format_size(size, value);
+  }
+  return text;
+}
+
+bool differ_only_in(const std::string& name, Sizes one, const Sizes& other) {
+  one[name] = other.at(name);
+  return one == other;
+}
+
 }  // namespace
+
+std::vector<std::string> describe_all(const Contract& contract, std::vector<Sizes> all) {
+  std::vector<std::string> lines;
+  while (!all.empty()) {
+    const Sizes first = all.front();
+    const SizeArgument* varying = nullptr;
+    std::set<std::uint64_t> most;
+    for (const SizeArgument* size : contract.sizes()) {
+      std::set<std::uint64_t> values;
+      for (const Sizes& sizes : all) {
+        if (differ_only_in(size->name, sizes, first)) values.insert(sizes.at(size->name));
+      }
+      if (values.size() <= most.size()) continue;
+      varying = size;
+      most = values;
+    }
+    if (varying == nullptr) return {"its only size"};
+    std::string& line = lines.emplace_back();
+    for (const SizeArgument* size : contract.sizes()) {
+      line += fmt::format(
+          "{}{}={}", line.empty() ? "" : " ", size->name,
+          describe_values(*size, size == varying ? most : std::set{first.at(size->name)}));
+    }
+    std::erase_if(all,
+                  [&](const Sizes& sizes) { return differ_only_in(varying->name, sizes, first); });
+  }
+  return lines;
+}
 
 std::vector<Sizes> sizes_to_prove(const Contract& contract, const std::vector<SizeFilter>& only,
                                   const std::vector<SizeFilter>& asked) {

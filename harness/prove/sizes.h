@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "harness/contracts/cases.h"
@@ -11,5 +12,8 @@ namespace assay::prove {
 // its edges.
 std::vector<Sizes> sizes_to_prove(const Contract& contract, const std::vector<SizeFilter>& only,
                                   const std::vector<SizeFilter>& asked);
+
+// In few lines, as --only spells sets: "count=1 length=0,1,63..65".
+std::vector<std::string> describe_all(const Contract& contract, std::vector<Sizes> all);
 
 }  // namespace assay::prove

@@ -31,7 +31,7 @@ class BlockOrder {
         component.insert(block);
         open.insert(open.end(), predecessors[block].begin(), predecessors[block].end());
       }
-      if (!component.empty()) add_component(head, std::move(component));
+      if (!component.empty()) add_component(head, component);
     }
   }
 
@@ -73,7 +73,7 @@ class BlockOrder {
     ways_out[0]->target_in_loop = loop.contains(ways_out[0]->targets[0]) ? 0 : 1;
   }
 
-  void add_component(std::uint32_t head, BlockSet component) {
+  void add_component(std::uint32_t head, const BlockSet& component) {
     if (component.size() == 1 && std::ranges::count(targets_of(head), head) == 0)
       return order.push_back(head);
     mark_only_way_out(component);

@@ -265,6 +265,14 @@ TEST(Schedules, MayNotMatterForAnyInput) {
   EXPECT_EQ(obstacles_of(rarely + "trap; bar.sync 0;", {1, 1}), "for some inputs the code traps");
 }
 
+TEST(Schedules, MatterWhereOneBlockLooksUpWhatAnotherStores) {
+  const std::string body =
+      "setp.eq.u32 %p1, %i, 0; @%p1 st.global.u32 [%a], 1;"
+      "and.b32 %r2, %r1, 3; mad.wide.u32 %rd2, %r2, 4, %a; ld.u32 %r3, [%rd2];";
+  EXPECT_THAT(run_kernel(kernel_with(kLoadInput + body), {1, 1}).forbidden, IsEmpty());
+  EXPECT_THAT(run_kernel(kernel_with(kLoadInput + body), {2, 1}).forbidden, testing::SizeIs(1));
+}
+
 TEST(Schedules, DoNotMatterToEqualStoresOrToSums) {
   const Shape many{2, 64};
   EXPECT_THAT(obstacles_of("st.global.u32 [%a], 1;", many), IsEmpty());

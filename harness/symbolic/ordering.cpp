@@ -17,6 +17,7 @@ bool all_after(const Ordering::Clock& clock, std::uint32_t members, std::uint32_
 
 void Ordering::begin_block(unsigned threads) {
   ++block_;
+  ++now_;
   threads_ = threads;
   clocks_.assign((threads + kLanes - 1) / kLanes, {});
 }

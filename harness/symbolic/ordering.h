@@ -35,6 +35,7 @@ class Ordering {
   void arrive(unsigned warp, Clock& barrier);
   void pass(unsigned warp, const Clock& barrier);
 
+  // Changes with each block and each barrier.
   std::uint32_t time() const { return now_; }
   bool is_of_this_launch(const Stamp& stamp) const { return stamp.block >= first_block_; }
   // Whether all the accesses are over for this thread of the running block.

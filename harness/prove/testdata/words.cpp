@@ -1,6 +1,11 @@
-#include "words.h"
-
 #include <assay/contract.h>
+
+constexpr uint32_t kModulus = 2013265921;
+
+static uint32_t mix(uint32_t a, uint32_t b) {
+  const uint32_t sum = a + (b ^ b / 128);
+  return sum ^ sum * 8192;
+}
 
 static void describe_pairs(assay::ContractText& contract) {
   contract.output<uint32_t>("out", "1");

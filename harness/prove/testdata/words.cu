@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "words.h"
+constexpr uint32_t kModulus = 2013265921;
 
 template <uint32_t Function(uint32_t, uint32_t)>
 __global__ void map_pairs(uint32_t* out, const uint32_t* in, size_t count) {
@@ -21,7 +21,8 @@ __device__ uint32_t add_reduced(uint32_t a, uint32_t b) {
 }
 
 __device__ uint32_t mix_but_one(uint32_t a, uint32_t b) {
-  const uint32_t mixed = mix(a, b);
+  uint32_t mixed = a + (b ^ b >> 7);
+  mixed ^= mixed << 13;
   return mixed == 0x1badcafe ? 0 : mixed;
 }
 
