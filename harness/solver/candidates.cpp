@@ -60,7 +60,8 @@ std::vector<Slice> Candidates::like(Slice slice) const {
   const auto place = [](Slice other) { return std::pair(other.term, other.low); };
   std::ranges::sort(found, {}, [&](Slice other) { return std::pair(place(other), other.width); });
   // A wide term of a small value was added with its low half.
-  found.erase(std::ranges::unique(found, {}, place).begin(), found.end());
+  const auto same_place = [&](Slice a, Slice b) { return place(a) == place(b); };
+  found.erase(std::unique(found.begin(), found.end(), same_place), found.end());
   return found;
 }
 

@@ -27,8 +27,9 @@ struct Budget {
 };
 
 // Most pairs that are hard are also needless, so a first pass gives them little.
-constexpr Budget kFirstPass{120'000'000, {800'000, 1'500'000}, 3'000'000, 400'000};
-constexpr Budget kSecondPass{150'000'000, {24'000'000, 16'000'000}, 3'000'000, 8'000'000};
+constexpr Budget kFirstPass{10'000'000, {800'000, 1'500'000}, 3'000'000, 400'000};
+constexpr Budget kSecondPass{16'000'000, {16'000'000, 8'000'000}, 2'000'000, 4'000'000};
+constexpr std::uint64_t kPairingStepsPerWord = 3;
 
 constexpr std::size_t kSearchedSuspects = 6;
 constexpr std::size_t kMaxWholeOutput = 1500;
@@ -44,13 +45,6 @@ constexpr std::size_t kWordsOfLargeGraphs = 6'000'000;
 unsigned samples_for(const solve::Comparison& comparison) {
   const std::size_t words = words_in(comparison);
   return words < kWordsOfSmallGraphs ? 512 : words < kWordsOfLargeGraphs ? 32 : 8;
-}
-
-// The operation that a term extends, slices or starts with.
-Term core_of(const Graph& graph, Term term) {
-  const Node& node = graph[term];
-  if (node.op != Op::concat && node.op != Op::extract) return term;
-  return core_of(graph, node.operands[graph.is_constant(node.operands[0]) ? 1 : 0]);
 }
 
 // One pass over both programs.
@@ -71,7 +65,7 @@ class Proof {
   }
 
   solve::Answer run(const Budget& budget) {
-    Steps steps(*steps_, scaled(budget.pairing));
+    Steps steps(*steps_, scaled(budget.pairing + kPairingStepsPerWord * words_in(*comparison_)));
     Pairing pairing(graph_, samples_, *cache_, steps,
                     {scaled(budget.limits.per_pair), scaled(budget.limits.wasted)});
     load_both(&pairing);
@@ -92,7 +86,10 @@ class Proof {
             ? "the solver's steps ran out"
             : "the two share too few intermediate values to be compared piece by piece";
     needs_more_steps_ = !is_located || std::ranges::any_of(suspects_, &Suspect::is_open);
-    return finish(settle_leftovers(Steps(*steps_, scaled(budget.leftovers))));
+    const Verdict verdict = settle_leftovers(Steps(*steps_, scaled(budget.leftovers)));
+    // Where many pairs used the steps up, more for each would not help.
+    if (steps.left() == 0) needs_more_steps_ = false;
+    return finish(verdict);
   }
 
   bool needs_more_steps() const { return needs_more_steps_; }

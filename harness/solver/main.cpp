@@ -1,4 +1,6 @@
-// assay-solver compare|goals [FILE]: reads a packed question, and writes the packed answer.
+// assay-solver compare|goals: reads a packed question, and writes the packed answer.
+// assay-solver compare FILE: answers a kept question in words.
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -23,6 +25,15 @@ void limit_memory() {
 #endif
 }
 
+std::string in_words(const assay::solve::Answer& answer) {
+  using assay::solve::Verdict;
+  return fmt::format("{}; {} terms, {} queries ({} distinct), {} steps\n",
+                     answer.verdict == Verdict::proved    ? "proved"
+                     : answer.verdict == Verdict::differs ? "differs"
+                                                          : "not proved: " + answer.reason,
+                     answer.terms, answer.queries, answer.distinct_queries, answer.steps);
+}
+
 }  // namespace
 
 int main(int count, char** words) try {
@@ -34,12 +45,13 @@ int main(int count, char** words) try {
     return 2;
   }
   limit_memory();
-  const char* file = count > 2 ? words[2] : "-";
+  const std::string question = read_file(count > 2 ? words[2] : "-");
   std::string answer;
   if (command == "compare") {
-    answer = pack(solver::compare(unpack<solve::Comparison>(read_file(file))));
+    const solve::Answer compared = solver::compare(unpack<solve::Comparison>(question));
+    answer = count > 2 ? in_words(compared) : pack(compared);
   } else {
-    answer = pack(solver::solve_goals(unpack<solve::GoalSearch>(read_file(file))));
+    answer = pack(solver::solve_goals(unpack<solve::GoalSearch>(question)));
   }
   return std::fwrite(answer.data(), 1, answer.size(), stdout) == answer.size() ? 0 : 1;
 } catch (const std::exception& error) {

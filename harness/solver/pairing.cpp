@@ -105,7 +105,7 @@ bool Pairing::prove(Term kernel, Term reference, Effort effort) {
   if (failed_.contains({kernel, reference})) return false;
   update();
   if (kernel == reference || sums_.are_same(kernel, reference, *steps_)) return true;
-  Suspect suspect{kernel, reference, {line_, (*graph_)[reference].line}};
+  Suspect suspect{kernel, reference, {line_, (*graph_)[core_of(*graph_, reference)].line}};
   const bool is_brief = effort == Effort::brief || wasted_ >= limits_.wasted;
   const std::uint64_t limit = is_brief ? kBriefSteps : limits_.per_pair;
   Steps steps(*steps_, limit);
@@ -154,7 +154,7 @@ bool Pairing::prove_by_cases(Term kernel, Term reference, Steps& steps) {
 
 bool Pairing::prove_output(Term kernel, Term reference) {
   update();
-  line_ = (*graph_)[kernel].line;
+  line_ = (*graph_)[core_of(*graph_, kernel)].line;
   return state(kernel).failures < kMaxFailures && steps_->left() > 0 &&
          prove(kernel, reference, Effort::full);
 }
@@ -261,8 +261,9 @@ std::optional<Term> Pairing::find_equal_halves(Term term) {
 Term Pairing::replace(Term term, std::uint32_t line) {
   update();
   if (state(term).is_seen) return state(term).replacement;
-  line_ = line;
   const Node node = (*graph_)[term];
+  // A slice is never what went wrong, and is often made where the value is stored.
+  line_ = node.op == Op::extract ? (*graph_)[node.operands[0]].line : line;
   const bool is_extension = node.op == Op::concat && (*graph_)[node.operands[0]].max == 0;
   // A stored word's bytes are compared as that word, or not at all.
   const bool is_byte = node.op == Op::extract && node.width == 8;

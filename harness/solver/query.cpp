@@ -123,6 +123,12 @@ Value run_value(const Node& node, Random& random, std::uint64_t run) {
   return mix_bits(run) % 2 == 0 ? 0 : within_bounds(node, node.max);
 }
 
+Term core_of(const Graph& graph, Term term) {
+  const Node& node = graph[term];
+  if (node.op != Op::concat && node.op != Op::extract) return term;
+  return core_of(graph, node.operands[graph.is_constant(node.operands[0]) ? 1 : 0]);
+}
+
 bool is_arithmetic(const Query& query) {
   return std::ranges::any_of(query.nodes, [](const Node& node) {
     return node.op == Op::multiply || node.op == Op::divide || node.op == Op::remainder;

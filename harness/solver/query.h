@@ -58,6 +58,9 @@ Value edge_value(const Node& node, Random& random);
 // Mostly all ones or all zeros, as `run` says: a long carry needs many such words in a row.
 Value run_value(const Node& node, Random& random, std::uint64_t run);
 
+// The operation that a term extends, slices or starts with.
+Term core_of(const Graph& graph, Term term);
+
 // Whether it multiplies or divides, which clauses are bad at.
 bool is_arithmetic(const Query& query);
 

@@ -15,7 +15,7 @@ struct TooManyTerms : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// A term takes about 60 bytes here, and 200 in the solver.
+// With its samples and its signature in the solver, a term must fit 4 GiB this many times.
 constexpr std::uint32_t kDefaultTermBudget = 8'000'000;
 
 // Builds bit vectors of 1 to 128 bits. Equal operations on equal operands give the same term,
