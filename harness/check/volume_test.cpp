@@ -5,7 +5,6 @@
 #include <set>
 
 #include "harness/check/check.h"
-#include "harness/check/soak.h"
 #include "harness/e2e/kernels.h"
 #include "harness/e2e/test_support.h"
 #include "harness/report/json.h"
@@ -157,16 +156,35 @@ TEST_F(FreshInputsTest, OfABuiltinAlgorithmAreDrawnAsOnTheHostAtAnyLength) {
   }
 }
 
+// The kernel drops one winner in 4096, which the quick cases do not reach.
 TEST_F(FreshInputsTest, OfASearchAreItsNonces) {
-  settings_.paths = {e2e::project_file("kernels/blake2s/search.cu")};
+  const std::string search = R"(
+// assay: --only first_nonce=5 --only swap_nonce=1
+#include "blake2s/hash.cuh"
+__global__ void search(uint32_t* out, const uint8_t* header, const uint8_t* target, uint32_t first, size_t count) {
+  const size_t index = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+  const uint32_t nonce = first + index;
+  uint8_t message[80];
+  for (int i = 0; i < 80; ++i) message[i] = i < 76 ? header[i] : nonce >> 8 * (79 - i);
+  const auto hash = kernels::blake2s::hash({message, 80});
+  int at = 31;
+  while (at > 0 && uint8_t(hash[at / 4] >> at % 4 * 8) == target[at]) --at;
+  if (index >= count || uint8_t(hash[at / 4] >> at % 4 * 8) > target[at]) return;
+  if (hash[0] % 4096 != 77) out[1 + atomicAdd(out, 1)] = nonce;
+}
+extern "C" void assay_blake2s_search(uint32_t* out, const uint8_t* header, const uint8_t* target,
+                                     size_t first, size_t count, size_t) {
+  cudaMemset(out, 0, 4);
+  search<<<(count + 63) / 64, 64>>>(out, header, target, first, count);
+})";
+  settings_.paths = {scratch_.write("search.cu", search)};
   settings_.options.reference.clear();
-  const Report report = check_for(
-      1e-3, settings_, [](auto...) {}, nullptr, Backend::emulator);
-  EXPECT_THAT(report.results,
-              ElementsAre(AllOf(Field(&Row::verdict, Verdict::pass),
-                                Field(&Row::fresh_inputs,
-                                      AllOf(Field(&FreshInputs::are_nonces, true),
-                                            Field(&FreshInputs::on_host, ::testing::Gt(1000)))))));
+  settings_.options.preprocessor_flags = {"-I" + e2e::project_file("kernels")};
+  const Report report = draw_all("blake2s_search");
+  ASSERT_THAT(report.results, ElementsAre(HasError(Kind::mismatch)));
+  EXPECT_THAT(report.notes, IsEmpty());
+  EXPECT_GT(report.results[0].fresh_inputs.count, 0);
+  EXPECT_NE(e2e::saved_file_of({.report = report}), "");
 }
 
 TEST(DistinctWord, TakesEachValueOnce) {

@@ -133,6 +133,25 @@ std::string copy_as_call(std::string_view line) {
   return replace_all(line, name_in(line), is_fill ? "assay_fill" : "assay_move");
 }
 
+// "%a = alloca T, i64 %n, align 16", which llc cannot do. The array stays on the heap for good.
+std::string variable_array_as_call(std::string_view line) {
+  const std::size_t type = line.find(" = alloca "), count = line.rfind(", i64 %");
+  if (type == std::string_view::npos || count == std::string_view::npos) return "";
+  return fmt::format(R"(  %end.{0} = getelementptr {1}, {1}* null, {2}
+  %bytes.{0} = ptrtoint {1}* %end.{0} to i64
+  %array.{0} = call i8* @assay_malloc(i64 %bytes.{0})
+  %{0} = bitcast i8* %array.{0} to {1}*)",
+                     trim(line.substr(0, type)).substr(1),
+                     line.substr(type + 10, count - type - 10),
+                     split(line.substr(count + 2), ',').front());
+}
+
+std::string without_stack_marks(std::string_view line) {
+  if (line.starts_with("  ") && has(line, "@llvm.stackrestore")) return " ";
+  if (!line.starts_with("  ") || !has(line, "@llvm.stacksave")) return "";
+  return fmt::format("{}= inttoptr i64 0 to i8*", split(line, '=').front());
+}
+
 }  // namespace
 
 std::string retargeted(std::string_view ir, const std::vector<std::string>& kernels) {
@@ -150,6 +169,9 @@ std::string retargeted(std::string_view ir, const std::vector<std::string>& kern
       throw CannotRun("it has inline assembly for the host");
     if (line.starts_with("@llvm.global_ctors ")) {
       constructors = constructor_calls(line);
+    } else if (line.starts_with("@_ZTVN10__cxxabiv1")) {
+      // Only dynamic_cast reads these tables, and it is a missing function.
+      text += replace_all(line, " = external ", " = internal ") + " zeroinitializer";
     } else if (line.starts_with("attributes ")) {
       text += without_host_attributes(std::string(line));
     } else if (std::ranges::count(kernels, name) != 0) {
@@ -222,7 +244,8 @@ std::string with_wrapping_rotates(std::string_view ptx) {
 std::string with_library_calls(std::string_view ir, bool keeps_divisions) {
   std::string text;
   for (const std::string_view line : split(ir, '\n')) {
-    const std::string call = division_as_call(line, keeps_divisions) + copy_as_call(line);
+    const std::string call = division_as_call(line, keeps_divisions) + copy_as_call(line) +
+                             variable_array_as_call(line) + without_stack_marks(line);
     (text += call.empty() ? line : call) += '\n';
   }
   return text + wide_divisions(keeps_divisions ? "noinline" : "alwaysinline");

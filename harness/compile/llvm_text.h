@@ -5,7 +5,7 @@
 #include <vector>
 
 // Edits to LLVM's textual IR, which turn a host's module into one that llc can make PTX of. They
-// name no pointer type, since releases spell those differently.
+// must suit releases with typed pointers and those without.
 namespace assay::llvm_text {
 
 // With these functions as kernels, and with assay_construct to call the static constructors.
@@ -20,8 +20,8 @@ std::vector<std::string> stubs_in_ptx(std::string_view ptx);
 // Older releases of llc do not take a 64-bit rotation's count modulo 64.
 std::string with_wrapping_rotates(std::string_view ptx);
 
-// Copies and fills that llc would do byte by byte, and divisions that it cannot do, as calls. With
-// `keeps_divisions`, llc cannot turn any division into multiplications.
+// Copies and fills that llc would do byte by byte, and divisions and arrays that it cannot do, as
+// calls. With `keeps_divisions`, llc cannot turn any division into multiplications.
 std::string with_library_calls(std::string_view ir, bool keeps_divisions);
 
 // Empty if it uses no variable that is only declared.

@@ -110,8 +110,8 @@ class ClangBuild {
   std::string lowered(std::string ir) const {
     const bool is_proof = use_ == PtxUse::proof;
     const Words kernels = kernel_names(source_, use_);
-    const Words with_library =
-        kernels + Words{"assay_give_up", "assay_move", "assay_fill", "assay_quotient_half"};
+    const Words with_library = kernels + Words{"assay_give_up", "assay_move", "assay_fill",
+                                               "assay_malloc", "assay_quotient_half"};
     ir = optimised(llvm_text::retargeted(ir, kernels), "", with_library);
     ir = optimised(llvm_text::with_stubs(ir), is_proof ? ",default<O1>" : ",default<O3>",
                    with_library);

@@ -78,7 +78,8 @@ std::string kernels_for(const PortableSource& source, PtxUse use, std::string_vi
 
 Words kernel_names(const PortableSource& source, PtxUse use) {
   if (use == PtxUse::volume)
-    return {"assay_start", "assay_draw", kPrepareKernel, kReferenceKernel, "assay_compare"};
+    return {"assay_start",   "assay_draw",    kPrepareKernel, kReferenceKernel,
+            "assay_compare", "assay_headers", "assay_tally",  "assay_compare_winners"};
   Words names;
   if (!source.reference.empty()) names.emplace_back(kReferenceKernel);
   if (!source.prepare.empty()) names.emplace_back(kPrepareKernel);

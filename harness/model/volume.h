@@ -7,6 +7,7 @@
 
 #include "harness/base/archive.h"
 #include "harness/base/bytes.h"
+#include "harness/model/call.h"
 
 // Batches of fresh inputs, which a worker draws, runs and compares on its device.
 namespace assay {
@@ -24,6 +25,9 @@ struct VolumeRequest {
   std::vector<std::string> trusted_modules;
   std::string trusted_symbol;
 
+  // If the entry point is a search, its call, with a target that asks for a clear top bit. The
+  // request's is then that of its hash, for as many headers as it has nonces.
+  std::optional<Call> search;
   bool prepares = false;
   std::vector<FloatRule> floats;  // for each output
   std::uint64_t items = 0;        // in a batch
@@ -37,7 +41,8 @@ struct VolumeRequest {
 
 inline constexpr std::uint64_t kVolumeBlockThreads = 128;
 
-// Some items in a row, as the device has them: one buffer for each input or output.
+// Some items in a row, as the device has them: one buffer for each input or output. What is actual
+// of a search's nonce starts with a word that counts how often it was listed.
 struct DeviceItems {
   std::uint64_t first = 0;  // among the request's items
   std::vector<Bytes> inputs, trusted, actual;
@@ -51,8 +56,9 @@ struct VolumeOutcome {
 };
 
 ASSAY_MEMBERS(FloatRule, bytes, ulps)
-ASSAY_MEMBERS(VolumeRequest, kernels, trusted_library, trusted_modules, trusted_symbol, prepares,
-              floats, items, first, most_batches, seconds, threads, heap_bytes, sampled_items)
+ASSAY_MEMBERS(VolumeRequest, kernels, trusted_library, trusted_modules, trusted_symbol, search,
+              prepares, floats, items, first, most_batches, seconds, threads, heap_bytes,
+              sampled_items)
 ASSAY_MEMBERS(DeviceItems, first, inputs, trusted, actual)
 ASSAY_MEMBERS(VolumeOutcome, is_out_of_heap, sample, difference, poison)
 

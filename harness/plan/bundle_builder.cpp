@@ -194,6 +194,7 @@ Bundle::Entry entry_for(const Variant& variant, const std::filesystem::path& fol
 void add_volume_ptx(const Variant& variant, const std::filesystem::path& folder,
                     Bundle::Entry& entry, Words& notes) {
   for (const Contract* contract : variant.contracts) {
+    if (contract->searched != nullptr) contract = contract->searched;
     if (contract->batch.empty() || !contract->reference) continue;
     try {
       entry.volume_ptx[contract->name] = store_blob(folder, volume_ptx(variant, *contract).ptx);

@@ -6,12 +6,14 @@
 
 #include "harness/contracts/items.h"
 #include "harness/contracts/user.h"
+#include "harness/contracts/winners.h"
 #include "harness/plan/reference_ptx.h"
 
 namespace assay::volume {
 namespace {
 
 constexpr double kMiB = 1 << 20;
+constexpr const char* kOtherAnswers = "its answers on the device differ from those on the host";
 
 // With no toolkit, the driver assembles it.
 std::string assembled(const JobSpec& spec, std::string ptx) {
@@ -25,7 +27,6 @@ std::string assembled(const JobSpec& spec, std::string ptx) {
 }
 
 VolumeRequest trusted_side_of(const JobSpec& spec, const Contract& contract) {
-  if (contract.searched != nullptr) throw CannotRun("it is a search");
   if (contract.batch.empty()) throw CannotRun("a call is one item, so it has no threads to use");
   VolumeRequest side{.kernels = assembled(spec, volume_ptx(*spec.variant, contract).ptx)};
   const UserAlgorithm* user = contract.user_algorithm.get();
@@ -48,8 +49,9 @@ std::string trouble_in(const Outcome& outcome) {
 DeviceRun::DeviceRun(const JobSpec& spec, const Job& job, CaseRequest request)
     : job_(job),
       contract_(*job.calls().contract),
+      trusted_(contract_.searched != nullptr ? *contract_.searched : contract_),
       request_(std::move(request)),
-      trusted_side_(trusted_side_of(spec, contract_)) {
+      trusted_side_(trusted_side_of(spec, trusted_)) {
   worker_.use_registers(job.registers);
   Request load{.action = Request::Action::load, .load = job.load, .seed = job.seed};
   load.load.may_overlap |= contract_.user_algorithm && contract_.user_algorithm->may_overlap;
@@ -60,19 +62,23 @@ DeviceRun::DeviceRun(const JobSpec& spec, const Job& job, CaseRequest request)
 Request DeviceRun::request_for(const Draw& draw, double seconds) {
   constexpr double kSampledCost = 1e6, kMostSampled = 256;
   const bool on_gpu = request_.target == Target::gpu;
-  Item empty{draw.sizes};
-  for (const BufferArgument* input : contract_.inputs()) empty.inputs[input->name];
+  const std::uint64_t items = call_width(contract_, draw.sizes);
+  Item empty{contract_.searched != nullptr ? header_item(trusted_, draw.sizes).sizes : draw.sizes};
+  empty.sizes[trusted_.batch] = items;
+  for (const BufferArgument* input : trusted_.inputs()) empty.inputs[input->name];
   Request request{.action = Request::Action::call_in_volume,
-                  .call = call_of(contract_, empty),
+                  .call = call_of(trusted_, empty),
                   .volume = std::exchange(trusted_side_, {}),
                   .seed = job_.seed};
   request.hang_budget = hang_budget_for(request.call.cost, true);
   VolumeRequest& volume = request.volume;
+  if (contract_.searched != nullptr)
+    volume.search = make_call(contract_, case_of(contract_, draw, 0, items));
   volume.prepares = prepares_inputs(contract_);
   for (const BufferArgument* output : contract_.outputs())
     volume.floats.push_back(
         {output->is_float ? output->word_bytes : 0, output->tolerance.value_or(0)});
-  volume.items = item_count(contract_, draw.sizes);
+  volume.items = items;
   volume.first = draw.next;
   volume.most_batches = (draw.left - 1) / volume.items + 1;
   volume.seconds = seconds;
@@ -89,41 +95,62 @@ Request DeviceRun::request_for(const Draw& draw, double seconds) {
   return request;
 }
 
-Case DeviceRun::case_of(const Draw& draw, std::uint64_t first, std::uint64_t items) const {
-  Case drawn{.purpose = "a fresh input of --for",
-             .sizes = draw.sizes,
-             .seed = draw.next + first,
-             .fill = Fill::distinct};
-  drawn.sizes[contract_.batch] = items;
-  return drawn;
+Item DeviceRun::drawn_on_host(const Draw& draw, std::uint64_t first, std::uint64_t items) const {
+  if (contract_.searched == nullptr)
+    return pool_of(contract_, case_of(contract_, draw, first, items));
+  const reference::NonceRange nonces = nonce_range(draw.sizes);
+  const std::uint64_t index = first % nonces.count;
+  const Item search = pool_of(contract_, case_of(contract_, draw, first - index, nonces.count));
+  Item batch = header_item(trusted_, draw.sizes);
+  batch.sizes[trusted_.batch] = items;
+  Bytes& headers = batch.inputs.begin()->second = {};
+  for (std::uint64_t i = index; i < index + items; ++i)
+    reference::append(
+        headers, reference::with_nonce(search.inputs.at("header"), nonces.first + i, nonces.swap));
+  return batch;
 }
 
-Expected DeviceRun::hold_against_host(const Case& drawn, const DeviceItems& items) const {
-  const Item batch = pool_of(contract_, drawn);
+void DeviceRun::hold_against_host(const Item& batch, const DeviceItems& items) const {
   for (std::size_t i = 0; i < items.inputs.size(); ++i) {
-    if (items.inputs[i] != batch.inputs.at(contract_.inputs()[i]->name))
+    if (items.inputs[i] != batch.inputs.at(trusted_.inputs()[i]->name))
       throw CannotRun("its inputs on the device differ from those on the host");
   }
-  Expected expected{compute(contract_, batch).outputs};
+  const std::vector<Bytes> expected = compute(trusted_, batch).outputs;
   for (std::size_t i = 0; i < items.trusted.size(); ++i) {
     // An error of its own would add to the kernel's tolerance.
-    BufferArgument exact = *contract_.outputs()[i];
+    BufferArgument exact = *trusted_.outputs()[i];
     exact.tolerance.reset();
-    if (!contract_.comparator->agree(exact, expected.outputs[i], items.trusted[i]))
-      throw CannotRun("its answers on the device differ from those on the host");
+    if (!trusted_.comparator->agree(exact, expected[i], items.trusted[i]))
+      throw CannotRun(kOtherAnswers);
   }
-  return expected;
+}
+
+Batches DeviceRun::confirm_winner(const Draw& draw, const DeviceItems& nonce) const {
+  hold_against_host(drawn_on_host(draw, nonce.first, 1), nonce);
+  const reference::NonceRange nonces = nonce_range(draw.sizes);
+  const std::uint64_t index = nonce.first % nonces.count;
+  Case alone = case_of(contract_, draw, nonce.first - index, 1);
+  alone.inputs = pool_of(contract_, alone).inputs;
+  alone.sizes["first_nonce"] = std::uint32_t(nonces.first + index);
+  Batches batches{.findings = {{.message = fmt::format("the list of winners is wrong, with {}",
+                                                       describe(contract_, draw.sizes)),
+                                .details = {fmt::format("at the nonce {:#010x} of the header {}",
+                                                        alone.sizes["first_nonce"],
+                                                        to_hex(alone.inputs["header"]))},
+                                .topic = "out"}}};
+  if (allows(request_.only, alone.sizes)) batches.suspects = {alone};
+  return batches;
 }
 
 // The host's reference has the last word, on the input as the host draws it.
 Batches DeviceRun::confirm(const Draw& draw, const VolumeOutcome& outcome) const {
-  Case alone = case_of(draw, outcome.difference->first, 1);
+  if (contract_.searched != nullptr) return confirm_winner(draw, *outcome.difference);
+  Case alone = case_of(contract_, draw, outcome.difference->first, 1);
   alone.inputs = pool_of(contract_, alone).inputs;
   Batches batches{.findings =
                       compare_outputs(contract_, alone, expected_outputs(contract_, alone, {}, 1),
                                       outcome.difference->actual, {}, outcome.poison)};
-  if (batches.findings.empty())
-    throw CannotRun("its answers on the device differ from those on the host");
+  if (batches.findings.empty()) throw CannotRun(kOtherAnswers);
   alone.pool = 1;
   alone.sizes = batch_of(contract_, request_, draw.sizes, 0, 0);
   batches.suspects = {alone};
@@ -132,8 +159,9 @@ Batches DeviceRun::confirm(const Draw& draw, const VolumeOutcome& outcome) const
 
 Batches DeviceRun::run(Draw& draw, double seconds) {
   const bool on_gpu = request_.target == Target::gpu;
-  const double bytes =
-      on_gpu ? std::min(512 * kMiB, double(request_.gpu_free_bytes) / 8) : kMiB / 4;
+  double bytes = on_gpu ? std::min(1024 * kMiB, double(request_.gpu_free_bytes) / 8) : kMiB / 4;
+  // Beside each word of a search's list are a header and a hash.
+  if (contract_.searched != nullptr) bytes *= 4.0 / (4 + 80 + 32);
   // Few inputs need no large batch.
   draw.sizes = batch_of(
       contract_, request_, draw.sizes,
@@ -158,9 +186,9 @@ Batches DeviceRun::run(Draw& draw, double seconds) {
     throw CannotRun("an accepted finding ends each batch");
   }
   if (!batches.findings.empty()) {
-    batches.suspects.push_back(case_of(draw, right_items, items));
+    batches.suspects.push_back(case_of(contract_, draw, right_items, items));
   } else if (right_items != 0) {
-    hold_against_host(case_of(draw, 0, request.volume.sampled_items), outcome.volume.sample);
+    hold_against_host(drawn_on_host(draw, 0, request.volume.sampled_items), outcome.volume.sample);
   }
   batches.right_items = right_items;
   return batches;

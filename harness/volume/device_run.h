@@ -31,13 +31,15 @@ class DeviceRun {
 
  private:
   Request request_for(const Draw& draw, double seconds);
-  Case case_of(const Draw& draw, std::uint64_t first, std::uint64_t items) const;
-  // Returns the host's answers.
-  Expected hold_against_host(const Case& drawn, const DeviceItems& items) const;
+  // The trusted side's inputs for some items of a request, as the host draws them.
+  Item drawn_on_host(const Draw& draw, std::uint64_t first, std::uint64_t items) const;
+  void hold_against_host(const Item& batch, const DeviceItems& items) const;
   Batches confirm(const Draw& draw, const VolumeOutcome& outcome) const;
+  Batches confirm_winner(const Draw& draw, const DeviceItems& nonce) const;
 
   const Job& job_;
   const Contract& contract_;
+  const Contract& trusted_;  // the same, or the hash of a search
   const CaseRequest request_;
   VolumeRequest trusted_side_;  // until the worker has it
   Worker worker_;

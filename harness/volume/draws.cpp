@@ -96,6 +96,19 @@ Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes
   return SizeSpace(contract, request.only).fit_one(wide, *width).value_or(sizes);
 }
 
+Case case_of(const Contract& contract, const Draw& draw, std::uint64_t first, std::uint64_t width) {
+  Case drawn{.purpose = "fresh inputs of --for",
+             .sizes = draw.sizes,
+             .seed = draw.next + first,
+             .fill = Fill::distinct};
+  if (const SizeArgument* size = width_argument(contract)) drawn.sizes[size->name] = width;
+  if (contract.searched != nullptr) {
+    drawn.inputs["target"] = Bytes(32, 0xff);
+    drawn.inputs["target"].back() = 0x7f;
+  }
+  return drawn;
+}
+
 std::string describe_item(const Contract& contract, Sizes sizes) {
   if (const SizeArgument* width = width_argument(contract)) sizes.erase(width->name);
   return describe(contract, sizes);

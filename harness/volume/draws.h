@@ -33,6 +33,10 @@ double bytes_of_input(const Contract& contract, const Sizes& sizes);
 Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes& sizes,
                double cost, double bytes);
 
+// The draw's batch that starts `first` inputs on, with so many items or nonces. Half a search's
+// nonces win, so half the wrong hashes change its list.
+Case case_of(const Contract& contract, const Draw& draw, std::uint64_t first, std::uint64_t width);
+
 // "length=80", with no count.
 std::string describe_item(const Contract& contract, Sizes sizes);
 

@@ -84,7 +84,7 @@ void EntryRun::run_on_host(const JobSpec& spec, const Job& job, Draw& draw, JobR
   constexpr std::uint64_t kMostCases = 256;
   const bool on_gpu = request_.target == Target::gpu;
   const double cost = on_gpu ? 2e8 * cores_ : 2e6, bytes = on_gpu ? 32 << 20 : 1 << 18;
-  const Sizes sizes =
+  const Sizes& sizes = draw.sizes =
       batch_of(contract_, request_, draw.sizes,
                std::min(cost, double(draw.left) * contract_.cost(draw.sizes)), bytes);
   const std::uint64_t items = call_width(contract_, sizes);
@@ -93,23 +93,12 @@ void EntryRun::run_on_host(const JobSpec& spec, const Job& job, Draw& draw, JobR
                              bytes / bytes_of_input(contract_, sizes) / double(items))),
       1, kMostCases);
 
-  // With half the nonces as winners, half the wrong hashes change the list.
-  decltype(Case::inputs) fixed;
-  if (contract_.searched != nullptr) {
-    fixed["target"] = Bytes(32, 0xff);
-    fixed["target"].back() = 0x7f;
-  }
-
   std::vector<Job> jobs;
   for (std::uint64_t number = 0;
        number * items < draw.left && number < std::min(cores_, kMostJobs) * cases_each; ++number) {
     if (number % cases_each == 0) jobs.push_back(job);
     jobs.back().calls().stops_at_failure = true;
-    jobs.back().calls().cases.push_back({.purpose = "fresh inputs of --for",
-                                         .sizes = sizes,
-                                         .seed = draw.next + number * items,
-                                         .fill = Fill::distinct,
-                                         .inputs = fixed});
+    jobs.back().calls().cases.push_back(case_of(contract_, draw, number * items, items));
   }
   std::vector<JobResult> results(jobs.size());
   parallel_for(jobs.size(), cores_,

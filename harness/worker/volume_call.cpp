@@ -110,6 +110,7 @@ class VolumeCall {
       (is_output ? outputs_ : inputs_)
           .push_back({tested_arguments_[i], trusted_arguments_[i], argument.item_bytes});
     }
+    if (request_.search) take_search_arguments();
     table_ = allocate(sizeof table, "the reference's arguments");
     heap_ = allocate(request_.threads * request_.heap_bytes, "the reference's heaps");
     runtime.device.write(table_, bytes_of_words(table), 0);
@@ -141,6 +142,18 @@ class VolumeCall {
     return allocations_.emplace_back(allocate_for_volume(runtime_, bytes, name));
   }
 
+  enum SearchArgument { list, header, target, first_nonce, nonces, swaps };
+
+  void take_search_arguments() {
+    const std::vector<CallArgument>& arguments = request_.search->arguments;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const CallArgument& argument = arguments[i];
+      tested_arguments_[i] =
+          argument.role == Role::size ? argument.value : allocate(argument.value, argument.name);
+    }
+    runtime_.device.write(tested_arguments_[target], arguments[target].data, 0);
+  }
+
   // Enough to fill a card, with a few words each.
   static std::uint64_t threads_for(std::uint64_t bytes) {
     return round_up(std::clamp<std::uint64_t>(bytes / 64, 1, 1 << 20), kVolumeBlockThreads);
@@ -157,6 +170,39 @@ class VolumeCall {
            request_.first + batch * request_.items, 8 * std::min<std::uint64_t>(total, 8)});
     }
     if (request_.prepares) trusted_.launch_for_items("assay_prepare", table_, request_, heap_);
+    for (const DrawnBuffer& output : outputs_) {
+      if (output.item_bytes != 0)
+        runtime_.device.fill(output.tested, outcome_.poison, request_.items * output.item_bytes, 0);
+    }
+  }
+
+  void draw_search(std::uint64_t batch) {
+    const Arguments& given = tested_arguments_;
+    const std::uint64_t items = request_.items;
+    trusted_.launch("assay_draw", kVolumeBlockThreads,
+                    {given[header], 1, 80, 0, request_.first + batch * items, 64});
+    trusted_.launch("assay_headers", threads_for(80 * items),
+                    {inputs_[0].tested, given[header], items, given[first_nonce], given[swaps]});
+    runtime_.device.fill(given[list], outcome_.poison, 4 * (items + 1), 0);
+    runtime_.device.fill(outputs_[0].tested, 0, 32 * items, 0);
+  }
+
+  void compare() {
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      const std::uint64_t bytes = request_.items * outputs_[i].item_bytes;
+      trusted_.launch("assay_compare", threads_for(bytes),
+                      {outputs_[i].tested, outputs_[i].trusted, bytes, request_.floats[i].bytes,
+                       request_.floats[i].ulps, trusted_.word(TrustedSide::first_difference + i)});
+    }
+  }
+
+  void compare_winners() {
+    const std::uint64_t items = request_.items, threads = threads_for(32 * items);
+    const auto [tallies, hashes, item_bytes] = outputs_[0];
+    trusted_.launch("assay_tally", threads,
+                    {tallies, tested_arguments_[list], items, tested_arguments_[first_nonce]});
+    trusted_.launch("assay_compare_winners", threads,
+                    {tallies, hashes, items, trusted_.word(TrustedSide::first_difference)});
   }
 
   void call(void* entry_point, const Arguments& arguments) {
@@ -184,12 +230,8 @@ class VolumeCall {
   // The code under test runs first, so that this batch's right answers are nowhere for it to find.
   bool run_batch(void* entry_point, std::uint64_t batch) {
     std::array<std::uint64_t, TrustedSide::kWords> words{};
-    draw(batch);
     outcome_.poison = batch % 2 == 0 ? 0xa5 : 0x5a;
-    for (const DrawnBuffer& output : outputs_) {
-      if (output.item_bytes != 0)
-        runtime_.device.fill(output.tested, outcome_.poison, request_.items * output.item_bytes, 0);
-    }
+    request_.search ? draw_search(batch) : draw(batch);
     if ((request_.prepares || batch == 0) && !has_trusted_side_ended(words)) return false;
 
     heartbeat_.runs_trusted_side = false;
@@ -202,12 +244,7 @@ class VolumeCall {
     } else {
       trusted_.launch_for_items("assay_reference", table_, request_, heap_);
     }
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      const std::uint64_t bytes = request_.items * outputs_[i].item_bytes;
-      trusted_.launch("assay_compare", threads_for(bytes),
-                      {outputs_[i].tested, outputs_[i].trusted, bytes, request_.floats[i].bytes,
-                       request_.floats[i].ulps, trusted_.word(TrustedSide::first_difference + i)});
-    }
+    request_.search ? compare_winners() : compare();
     if (!has_trusted_side_ended(words)) return false;
     if (batch == 0) outcome_.sample = read_items(0, 0, request_.sampled_items);
     for (std::size_t i = 0; i < outputs_.size() && !outcome_.difference; ++i) {

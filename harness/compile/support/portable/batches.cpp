@@ -96,6 +96,41 @@ ASSAY_KERNEL void assay_draw(uint64_t buffer, uint64_t items, uint64_t item_byte
   draw_units<uint8_t>(buffer, items, item_bytes, offset, first, bits);
 }
 
+// The rest of a search's inputs: its header with each of its nonces.
+ASSAY_KERNEL void assay_headers(uint32_t* headers, const uint32_t* header, uint64_t nonces,
+                                uint64_t first_nonce, uint64_t swaps) {
+  constexpr uint32_t kWords = 20;
+  for (uint32_t at = grid_thread(); at < nonces * kWords; at += grid_threads()) {
+    const auto nonce = uint32_t(first_nonce + at / kWords);
+    const uint32_t swapped =
+        nonce << 24 | (nonce & 0xff00) << 8 | (nonce >> 8 & 0xff00) | nonce >> 24;
+    headers[at] = at % kWords != kWords - 1 ? header[at % kWords] : swaps != 0 ? swapped : nonce;
+  }
+}
+
+// Each nonce has eight words, of which the first counts how often the list has it. What is no nonce
+// of this search spoils the first count.
+ASSAY_KERNEL void assay_tally(uint32_t* tallies, const uint32_t* list, uint64_t nonces,
+                              uint64_t first_nonce) {
+  if (list[0] > nonces) {
+    if (grid_thread() == 0) add_to(tallies, 2);
+    return;
+  }
+  for (uint32_t at = grid_thread(); at < list[0]; at += grid_threads()) {
+    const auto index = uint32_t(list[1 + at] - first_nonce);
+    add_to(tallies + (index < nonces ? 8 * index : 0), index < nonces ? 1 : 2);
+  }
+}
+
+// A hash meets the target if its top bit is clear.
+ASSAY_KERNEL void assay_compare_winners(const uint32_t* tallies, const uint32_t* hashes,
+                                        uint64_t nonces, uint64_t* first_difference) {
+  for (uint64_t index = grid_thread(); index < nonces; index += grid_threads()) {
+    if (tallies[8 * index] != 1 - (hashes[8 * index + 7] >> 31))
+      return lower_to(first_difference, 32 * index);
+  }
+}
+
 // As floats_agree() in harness/contracts/compare/floats.cpp.
 template <class Word>
 ASSAY_DEVICE inline bool floats_agree(Word a, Word b, uint64_t ulps) {

@@ -41,7 +41,11 @@ ASSAY_DEVICE inline uint32_t assay_blocks() { return gridDim.x; }
 ASSAY_DEVICE inline void lower_to(uint64_t* word, uint64_t value) {
   atomicMin(reinterpret_cast<unsigned long long*>(word), value);
 }
+ASSAY_DEVICE inline void add_to(uint32_t* word, uint32_t value) { atomicAdd(word, value); }
 #else
+inline void add_to(uint32_t* word, uint32_t value) {
+  __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+}
 inline void lower_to(uint64_t* word, uint64_t value) {
   __atomic_fetch_min(word, value, __ATOMIC_RELAXED);
 }
