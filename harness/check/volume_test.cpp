@@ -160,23 +160,16 @@ TEST_F(FreshInputsTest, OfABuiltinAlgorithmAreDrawnAsOnTheHostAtAnyLength) {
 TEST_F(FreshInputsTest, OfASearchAreItsNonces) {
   const std::string search = R"(
 // assay: --only first_nonce=5 --only swap_nonce=1
-#include "blake2s/hash.cuh"
-__global__ void search(uint32_t* out, const uint8_t* header, const uint8_t* target, uint32_t first, size_t count) {
-  const size_t index = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
-  const uint32_t nonce = first + index;
-  uint8_t message[80];
-  for (int i = 0; i < 80; ++i) message[i] = i < 76 ? header[i] : nonce >> 8 * (79 - i);
-  const auto hash = kernels::blake2s::hash({message, 80});
-  int at = 31;
-  while (at > 0 && uint8_t(hash[at / 4] >> at % 4 * 8) == target[at]) --at;
-  if (index >= count || uint8_t(hash[at / 4] >> at % 4 * 8) > target[at]) return;
-  if (hash[0] % 4096 != 77) out[1 + atomicAdd(out, 1)] = nonce;
+#include "blake2s/midstate.cuh"
+namespace kernels::blake2s {
+__device__ void try_most(const Winners& winners, size_t item) {
+  const auto hash = finish(common_midstate, tail_of(winners.nonces(item)));
+  if (hash[0] % 4096 != 77) winners(item, hash);
 }
-extern "C" void assay_blake2s_search(uint32_t* out, const uint8_t* header, const uint8_t* target,
-                                     size_t first, size_t count, size_t) {
-  cudaMemset(out, 0, 4);
-  search<<<(count + 63) / 64, 64>>>(out, header, target, first, count);
-})";
+}
+#define try_nonce try_most
+#include "blake2s/search.cu"
+)";
   settings_.paths = {scratch_.write("search.cu", search)};
   settings_.options.reference.clear();
   settings_.options.preprocessor_flags = {"-I" + e2e::project_file("kernels")};
