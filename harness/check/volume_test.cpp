@@ -98,6 +98,12 @@ TEST_F(FreshInputsTest, ShowAFaultToOneShardAlone) {
   EXPECT_THAT(report::merge(shards).results, ElementsAre(HasError(Kind::mismatch)));
 }
 
+TEST_F(FreshInputsTest, ComeInSmallerBatchesIfTheDeviceRefusesALargeOne) {
+  const Report report = draw_all("greedy");
+  EXPECT_THAT(report.results, ElementsAre(HadEveryInput())) << report::to_terminal(report, {});
+  EXPECT_THAT(report.notes, ElementsAre(HasSubstr("smaller batches")));
+}
+
 TEST_F(FreshInputsTest, ArePreparedFirst) {
   EXPECT_THAT(draw_all("prepared").results, ElementsAre(HadEveryInput()));
 }

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "harness/base/interrupt.h"
 #include "harness/compile/digest.h"
 #include "harness/contracts/cases/budget.h"
 
@@ -72,6 +73,7 @@ Fails Trials::within(double seconds, const std::string& fault) {
     const double cost = seconds_to_start(job_.load) +
                         estimated_seconds(*job_.calls().contract, calls, job_.load.backend) *
                             (job_.is_debug_build ? 10 : 1);
+    if (is_interrupted()) seconds_left_ = 0;
     ran_out_ |= cost > seconds_left_;
     if (cost > seconds_left_) return false;
     seconds_left_ -= cost;

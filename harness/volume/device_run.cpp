@@ -152,20 +152,18 @@ Batches DeviceRun::confirm(const Draw& draw, const VolumeOutcome& outcome) const
                                       outcome.difference->actual, {}, outcome.poison)};
   if (batches.findings.empty()) throw CannotRun(kOtherAnswers);
   alone.pool = 1;
-  alone.sizes = batch_of(contract_, request_, draw.sizes, 0, 0);
+  alone.sizes = batch_of(contract_, request_, draw.sizes, {});
   batches.suspects = {alone};
   return batches;
 }
 
-Batches DeviceRun::run(Draw& draw, double seconds) {
+Batches DeviceRun::run(Draw& draw, double seconds, std::uint64_t most_items) {
   const bool on_gpu = request_.target == Target::gpu;
-  double bytes = on_gpu ? std::min(1024 * kMiB, double(request_.gpu_free_bytes) / 8) : kMiB / 4;
+  double bytes = on_gpu ? std::min(1024 * kMiB, double(request_.gpu_free_bytes) / 8) : kMiB / 2;
   // Beside each word of a search's list are a header and a hash.
   if (contract_.searched != nullptr) bytes *= 4.0 / (4 + 80 + 32);
-  // Few inputs need no large batch.
-  draw.sizes = batch_of(
-      contract_, request_, draw.sizes,
-      std::min(on_gpu ? 2e11 : 2e6, double(draw.left) * contract_.cost(draw.sizes)), bytes);
+  draw.sizes = batch_of(contract_, request_, draw.sizes,
+                        {on_gpu ? 2e11 : 1e7, bytes, std::min(most_items, draw.left)});
   const Request request = request_for(draw, seconds);
   Outcome outcome = worker_.ask(
       request, {.seconds = 600,

@@ -26,7 +26,7 @@ class DeviceRun {
   DeviceRun(const JobSpec& spec, const Job& job, CaseRequest request);
 
   // Makes the draw's batch as large as suits the device, and leaves its numbers as they are.
-  Batches run(Draw& draw, double seconds);
+  Batches run(Draw& draw, double seconds, std::uint64_t most_items = kUnbounded);
   std::vector<Capability> covered_capabilities() const { return worker_.covered_capabilities(); }
 
  private:

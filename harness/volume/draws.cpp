@@ -84,10 +84,11 @@ double bytes_of_input(const Contract& contract, const Sizes& sizes) {
 }
 
 Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes& sizes,
-               double cost, double bytes) {
+               BatchLimits limits) {
   const SizeArgument* width = width_argument(contract);
   if (width == nullptr) return sizes;
-  double items = std::min(cost / contract.cost(sizes), bytes / bytes_of_input(contract, sizes));
+  double items = std::min({limits.cost / contract.cost(sizes),
+                           limits.bytes / bytes_of_input(contract, sizes), double(limits.items)});
   if (contract.scratch_bytes)
     items =
         std::min(items, Budget(contract, request).scratch_limit() / contract.scratch_bytes(sizes));

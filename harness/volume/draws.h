@@ -29,9 +29,15 @@ Draw* next_draw(std::vector<Draw>& draws);
 // What each item, or each nonce of a search, adds to the buffers.
 double bytes_of_input(const Contract& contract, const Sizes& sizes);
 
-// With as many items as the request allows, up to about `cost` instructions and `bytes` of buffers.
+struct BatchLimits {
+  double cost = 0;   // in instructions
+  double bytes = 0;  // of buffers
+  std::uint64_t items = 0;
+};
+
+// With as many items as the limits allow, or the nearest number that the request does.
 Sizes batch_of(const Contract& contract, const CaseRequest& request, const Sizes& sizes,
-               double cost, double bytes);
+               BatchLimits limits);
 
 // The draw's batch that starts `first` inputs on, with so many items or nonces. Half a search's
 // nonces win, so half the wrong hashes change its list.

@@ -1,5 +1,7 @@
 #include "harness/volume/entry_run.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -25,6 +27,8 @@ EntryRun::EntryRun(const CheckSettings& settings, Session& session, diagnose::Di
   request_.seed = derive_seed(settings.seed, spec.runner->gpu.ordinal);
   request_.only = filters_for(*spec.variant, contract);
   draws_ = plan_draws(contract, request_, settings.shard);
+  for (const Case& checked : generate_cases(contract, request_))
+    checked_width_ = std::max(checked_width_, call_width(contract, checked.sizes));
 }
 
 JobResult EntryRun::take_turn(const JobSpec& spec, double& seconds) {
@@ -41,7 +45,7 @@ JobResult EntryRun::take_turn(const JobSpec& spec, double& seconds) {
       try {
         if (!device) device.emplace(spec, job, request_);
         start = std::chrono::steady_clock::now();
-        run_on_device(*device, spec, job, *draw,
+        run_on_device(device, spec, job, *draw,
                       std::min(seconds, draw == draws_.data() ? kLongestRequest : kShortestRequest),
                       result);
       } catch (const CannotRun& error) {
@@ -57,12 +61,20 @@ JobResult EntryRun::take_turn(const JobSpec& spec, double& seconds) {
   return result;
 }
 
-void EntryRun::run_on_device(DeviceRun& device, const JobSpec& spec, const Job& job, Draw& draw,
-                             double seconds, JobResult& result) {
-  Batches batches = device.run(draw, seconds);
-  result.capabilities = device.covered_capabilities();
+void EntryRun::run_on_device(std::optional<DeviceRun>& device, const JobSpec& spec, const Job& job,
+                             Draw& draw, double seconds, JobResult& result) {
+  Batches batches = device->run(draw, seconds, most_items_);
+  result.capabilities = device->covered_capabilities();
   count(draw, batches.right_items, result);
   if (batches.findings.empty()) return;
+  // A grid or an allocation that is too large for the device is the price of our haste.
+  const std::uint64_t width = call_width(contract_, draw.sizes);
+  const auto refusal = std::ranges::find(batches.findings, Kind::runtime_error, &Finding::kind);
+  if (refusal != batches.findings.end() && std::min(width, most_items_) > checked_width_) {
+    most_items_ = std::max(checked_width_, std::min(width, most_items_) / 4);
+    why_smaller_ = fmt::format("with {}, {}", describe(contract_, draw.sizes), refusal->message);
+    return device.reset();
+  }
   // As an ordinary case, it can be shrunk, saved and traced.
   for (const Case& suspect : batches.suspects) {
     Job again = job;
@@ -85,8 +97,7 @@ void EntryRun::run_on_host(const JobSpec& spec, const Job& job, Draw& draw, JobR
   const bool on_gpu = request_.target == Target::gpu;
   const double cost = on_gpu ? 2e8 * cores_ : 2e6, bytes = on_gpu ? 32 << 20 : 1 << 18;
   const Sizes& sizes = draw.sizes =
-      batch_of(contract_, request_, draw.sizes,
-               std::min(cost, double(draw.left) * contract_.cost(draw.sizes)), bytes);
+      batch_of(contract_, request_, draw.sizes, {cost, bytes, std::min(checked_width_, draw.left)});
   const std::uint64_t items = call_width(contract_, sizes);
   const std::uint64_t cases_each = std::clamp<std::uint64_t>(
       std::uint64_t(std::min(cost / call_cost(contract_, sizes),

@@ -22,10 +22,12 @@ class EntryRun {
   bool has_inputs_left() { return next_draw(draws_) != nullptr; }
   // Empty while the trusted side runs on the device.
   const std::string& why_on_host() const { return why_on_host_; }
+  // Empty unless a batch was too large for the host code, and smaller ones took its place.
+  const std::string& why_smaller() const { return why_smaller_; }
 
  private:
-  void run_on_device(DeviceRun& device, const JobSpec& spec, const Job& job, Draw& draw,
-                     double seconds, JobResult& result);
+  void run_on_device(std::optional<DeviceRun>& device, const JobSpec& spec, const Job& job,
+                     Draw& draw, double seconds, JobResult& result);
   void run_on_host(const JobSpec& spec, const Job& job, Draw& draw, JobResult& result);
   void count(Draw& draw, std::uint64_t items, JobResult& result);
   void report(const JobSpec& spec, const Job& job, JobResult failed, JobResult& result);
@@ -36,7 +38,9 @@ class EntryRun {
   const unsigned cores_;
   CaseRequest request_;
   std::vector<Draw> draws_;
-  std::string why_on_host_;
+  std::uint64_t checked_width_ = 1;  // of the widest ordinary case
+  std::uint64_t most_items_ = kUnbounded;
+  std::string why_on_host_, why_smaller_;
 };
 
 }  // namespace assay::volume

@@ -132,6 +132,9 @@ void Volume::add_to(Report& report, const std::vector<std::string>& repeat_optio
   for (Entry& entry : entries_) {
     without_time += entry.runs.empty() && !entry.is_over ? 1 : 0;
     for (const auto& [capability, run] : entry.runs) {
+      if (!run.why_smaller().empty())
+        notes_.insert(fmt::format("--for gave {} smaller batches: {}", entry.unit->variant->name,
+                                  run.why_smaller()));
       if (run.why_on_host().empty()) continue;
       notes_.insert(fmt::format(
           "the reference of {} ran on the host's cores, which is far slower than on the device: {}",

@@ -30,6 +30,14 @@ ENTRY_POINT(prepared, kWrongAnswer)
 ENTRY_POINT(host_only, kWrongAnswer)
 ENTRY_POINT(bad_copy, kNone)
 
+// The scratch of a large batch is more than a device has.
+extern "C" void assay_greedy(uint16_t* out, const uint8_t* a, const uint8_t* b, size_t count) {
+  void* scratch = nullptr;
+  cudaMalloc(&scratch, count < 40000 ? count : count << 30);
+  cudaFree(scratch);
+  assay_right(out, a, b, count);
+}
+
 extern "C" void assay_third(float* out, const uint8_t* a, const uint8_t* b, size_t count) {
   third<<<(count + 127) / 128, 128>>>(out, a, b, count);
 }

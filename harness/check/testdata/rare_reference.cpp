@@ -40,6 +40,7 @@ uint16_t by_compiler(uint8_t a, uint8_t b) {
 
 REFERENCE(right, uint16_t, by_way_of_heap(a[i], b[i]))
 REFERENCE(wrong, uint16_t, scrambled(a[i], b[i]))
+REFERENCE(greedy, uint16_t, scrambled(a[i], b[i]))
 REFERENCE(wild, uint16_t, scrambled(a[i], b[i]))
 REFERENCE(prepared, uint16_t, scrambled(a[i], b[i]))
 REFERENCE(host_only, uint16_t, scrambled(a[i], b[i]) + (getpagesize() & 1))
