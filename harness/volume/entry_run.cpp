@@ -27,7 +27,9 @@ EntryRun::EntryRun(const CheckSettings& settings, Session& session, diagnose::Di
   request_.seed = derive_seed(settings.seed, spec.runner->gpu.ordinal);
   request_.only = filters_for(*spec.variant, contract);
   draws_ = plan_draws(contract, request_, settings.shard);
-  for (const Case& checked : generate_cases(contract, request_))
+  CaseRequest of_check = request_;
+  of_check.depth = settings.depth;
+  for (const Case& checked : generate_cases(contract, of_check))
     checked_width_ = std::max(checked_width_, call_width(contract, checked.sizes));
 }
 
@@ -65,9 +67,7 @@ void EntryRun::run_on_device(std::optional<DeviceRun>& device, const JobSpec& sp
                              Draw& draw, double seconds, JobResult& result) {
   Batches batches = device->run(draw, seconds, most_items_);
   result.capabilities = device->covered_capabilities();
-  count(draw, batches.right_items, result);
-  if (batches.findings.empty()) return;
-  // A grid or an allocation that is too large for the device is the price of our haste.
+  // A grid or an allocation that is too large for the device need not be the kernel's fault.
   const std::uint64_t width = call_width(contract_, draw.sizes);
   const auto refusal = std::ranges::find(batches.findings, Kind::runtime_error, &Finding::kind);
   if (refusal != batches.findings.end() && std::min(width, most_items_) > checked_width_) {
@@ -75,6 +75,8 @@ void EntryRun::run_on_device(std::optional<DeviceRun>& device, const JobSpec& sp
     why_smaller_ = fmt::format("with {}, {}", describe(contract_, draw.sizes), refusal->message);
     return device.reset();
   }
+  count(draw, batches.right_items, result);
+  if (batches.findings.empty()) return;
   // As an ordinary case, it can be shrunk, saved and traced.
   for (const Case& suspect : batches.suspects) {
     Job again = job;
@@ -93,11 +95,12 @@ void EntryRun::run_on_device(std::optional<DeviceRun>& device, const JobSpec& sp
 // Several Jobs at once, so that some compute answers while others move bytes.
 void EntryRun::run_on_host(const JobSpec& spec, const Job& job, Draw& draw, JobResult& result) {
   constexpr unsigned kMostJobs = 4;
-  constexpr std::uint64_t kMostCases = 256;
+  constexpr std::uint64_t kMostCases = 256, kLeastWidth = 1 << 16;
   const bool on_gpu = request_.target == Target::gpu;
   const double cost = on_gpu ? 2e8 * cores_ : 2e6, bytes = on_gpu ? 32 << 20 : 1 << 18;
   const Sizes& sizes = draw.sizes =
-      batch_of(contract_, request_, draw.sizes, {cost, bytes, std::min(checked_width_, draw.left)});
+      batch_of(contract_, request_, draw.sizes,
+               {cost, bytes, std::min(std::max(checked_width_, kLeastWidth), draw.left)});
   const std::uint64_t items = call_width(contract_, sizes);
   const std::uint64_t cases_each = std::clamp<std::uint64_t>(
       std::uint64_t(std::min(cost / call_cost(contract_, sizes),
