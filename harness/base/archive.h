@@ -54,7 +54,7 @@ class Archive {
     } else if constexpr (requires { value.resize(0); }) {
       move_sequence(value);
     } else {
-      std::apply([this](auto&... member) { (move(member), ...); }, members(value));
+      std::apply([this](auto&... member) { (this->move(member), ...); }, members(value));
     }
   }
 
