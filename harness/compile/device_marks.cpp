@@ -140,9 +140,8 @@ class DeviceMarker {
     for (;;) {
       if (word(at) == "template" && word(at + 1) == "<") {
         at = after_angles(at + 1);
-      } else if (word(at) == "extern" && word(at + 1).starts_with('"')) {
-        at += 2;
-      } else if (is_any(at, {"public", "protected", "private"})) {
+      } else if ((word(at) == "extern" && word(at + 1).starts_with('"')) ||
+                 is_any(at, {"public", "protected", "private"})) {
         at += 2;
       } else if (word(at) == "requires") {
         at = after_constraint(at);

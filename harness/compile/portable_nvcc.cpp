@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "harness/base/error.h"
 #include "harness/base/files.h"
 #include "harness/base/text.h"
@@ -17,9 +19,9 @@ __attribute__((device)) inline unsigned long assay_strlen(const char*);
 )";
 
 std::string with_string_functions(std::string text) {
-  for (const std::string name : {"memmove(", "memcmp(", "strlen("})
-    text = replace_all(text, "__builtin_" + name, "assay_" + name);
-  return std::string(kStringFunctions) + text;
+  for (const char* name : {"memmove(", "memcmp(", "strlen("})
+    text = replace_all(text, fmt::format("__builtin_{}", name), fmt::format("assay_{}", name));
+  return text.insert(0, kStringFunctions);
 }
 
 // nvcc turns `new` into calls to the driver's malloc, which all threads share.

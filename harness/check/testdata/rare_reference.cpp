@@ -1,6 +1,7 @@
 #include <assay/contract.h>
 #include <unistd.h>
 
+#include <type_traits>
 #include <vector>
 
 namespace {
@@ -25,17 +26,18 @@ uint16_t by_compiler(uint8_t a, uint8_t b) {
 
 }  // namespace
 
-#define REFERENCE(name, Output, answer)                                                         \
-  extern "C" void assay_##name(Output* out, const uint8_t* a, const uint8_t* b, size_t count) { \
-    for (size_t i = 0; i < count; ++i) out[i] = (answer);                                       \
-  }                                                                                             \
-  ASSAY_CONTRACT(name) {                                                                        \
-    contract.output<Output>("out", "1");                                                        \
-    contract.input("a", "1");                                                                   \
-    contract.input("b", "1");                                                                   \
-    contract.count("count");                                                                    \
-    contract.cost("100");                                                                       \
-    if (sizeof(Output) == 4) contract.tolerance("out", 1);                                      \
+#define REFERENCE(name, Output, answer)                                                            \
+  extern "C" void assay_##name(std::add_pointer_t<Output> out, const uint8_t* a, const uint8_t* b, \
+                               size_t count) {                                                     \
+    for (size_t i = 0; i < count; ++i) out[i] = (answer);                                          \
+  }                                                                                                \
+  ASSAY_CONTRACT(name) {                                                                           \
+    contract.output<Output>("out", "1");                                                           \
+    contract.input("a", "1");                                                                      \
+    contract.input("b", "1");                                                                      \
+    contract.count("count");                                                                       \
+    contract.cost("100");                                                                          \
+    if (sizeof(Output) == 4) contract.tolerance("out", 1);                                         \
   }
 
 REFERENCE(right, uint16_t, by_way_of_heap(a[i], b[i]))

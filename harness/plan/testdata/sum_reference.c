@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+int getpagesize(void) __attribute__((const));
 
 void assay_sum(unsigned char* out, const unsigned char* in, size_t count, size_t length) {
   unsigned char* copy = malloc(length + 1);
