@@ -122,8 +122,9 @@ bool RunningWarp::park() {
 }
 
 bool RunningWarp::pause() {
-  if (!is_alone_ || grid_->attempt->atomics != nullptr || grid_->attempt->runs_in_order)
-    return false;
+  if (!is_alone_ || grid_->attempt->atomics != nullptr) return false;
+  has_signalled = grid_->attempt->runs_in_order;
+  if (has_signalled) return false;
   split().at = at;
   ++grid_->paused_warps;
   return held = is_paused = interrupted_ = true;

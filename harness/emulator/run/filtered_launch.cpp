@@ -13,6 +13,7 @@ namespace {
 constexpr u64 kMostBlocksTakingTurns = 32;
 // After so many with no block ending, they may be waiting for one that has not started.
 constexpr u64 kMostTurns = 1 << 14;
+constexpr u64 kTurnsBetweenStarts = 4;
 
 // Neighbours change places as the seed says, so that no order of blocks can be relied on.
 u64 block_at(u64 place, u64 blocks, u64 seed) {
@@ -142,7 +143,9 @@ class FilteredLaunches::Try {
     std::vector<u32> idle(runners_.size()), busy;
     std::iota(idle.rbegin(), idle.rend(), 0);
     for (u64 next = 0, turn = 0, last_end = 0; next < blocks_ || !busy.empty(); ++turn) {
-      for (; next < blocks_ && !idle.empty(); idle.pop_back()) {
+      // Blocks that start together have their long work at the same turns.
+      const bool starts = busy.empty() || turn - last_end >= kTurnsBetweenStarts;
+      for (; starts && next < blocks_ && !idle.empty(); idle.pop_back()) {
         Runner& runner = runner_for(busy.emplace_back(idle.back()), 0);
         runner.grid.begin_alone(next++, idle.back());
         runner.events.flush();
@@ -169,7 +172,8 @@ class FilteredLaunches::Try {
         last_end = turn;
         return true;
       });
-      if (is_given_up_ || !has_moved || turn - last_end > kMostTurns) throw Rerun::another_way;
+      const bool is_stuck = !has_moved && (idle.empty() || next == blocks_);
+      if (is_given_up_ || is_stuck || turn - last_end > kMostTurns) throw Rerun::another_way;
     }
   }
 

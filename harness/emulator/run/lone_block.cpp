@@ -10,8 +10,9 @@ namespace {
 constexpr u64 kMostInstructionsAlone = 1 << 28;
 // Its other warps may be waiting for one that has paused.
 constexpr u64 kMostInstructionsWhilePaused = 1 << 20;
-// Enough for most loops that poll, and too little to hold up the other host threads.
-constexpr u64 kLongestTurnInOrder = 128;
+// A warp goes on in order while it keeps signalling. If it left a look-back half done, blocks would
+// come to their long work at different turns, and so one at a time.
+constexpr u64 kLongestTurnInOrder = 128, kMostRoundsInOrder = 16;
 
 }  // namespace
 
@@ -64,11 +65,18 @@ bool Grid::advance_alone() {
 void Grid::run_paused_warps() {
   if (std::exchange(paused_warps, 0) == 0) return;
   attempt->runs_in_order = true;
-  run_round([](RunningWarp& warp, u64 quantum) -> u64 {
-    if (!std::exchange(warp.is_paused, false)) return 0;
-    warp.held = false;
-    return warp.run(std::min(quantum, kLongestTurnInOrder));
-  });
+  const auto turn = [](RunningWarp& warp, u64 quantum) -> u64 {
+    const bool was_paused = std::exchange(warp.is_paused, false);
+    if (was_paused) warp.held = false;
+    if (!std::exchange(warp.has_signalled, false) && !was_paused) return 0;
+    const u64 ran =
+        warp.run(was_paused ? std::min(quantum, kLongestTurnInOrder) : kLongestTurnInOrder);
+    // It has polled in vain.
+    if (warp.has_ended_turn()) warp.has_signalled = false;
+    return ran;
+  };
+  for (u64 round = 0; round < kMostRoundsInOrder && run_round(turn) != 0;) ++round;
+  for (RunningWarp* warp : warps_) warp->has_signalled = false;
   attempt->runs_in_order = false;
 }
 

@@ -74,6 +74,7 @@ class RunningWarp : public Warp {
   // Runs about so many ops, or until it must wait. Returns how many it ran.
   u64 run(u64 quantum);
   void end_turn() { turn_over_ = true; }
+  bool has_ended_turn() const { return turn_over_; }
   // A sampled block has come to depend on one that never ran.
   void abandon_block();
 
@@ -117,7 +118,7 @@ class RunningWarp : public Warp {
   std::vector<WarpSplit> splits;
   std::vector<Departure> departures;  // since the last barrier of the whole block
   bool held = false;                  // in lockstep, a barrier stops the whole warp
-  bool is_parked = false, is_paused = false;
+  bool is_parked = false, is_paused = false, has_signalled = false;
   u64 poll_signature = 0;  // of the addresses polled in this lap; 0 if there were none
   LocalMemory local;
 

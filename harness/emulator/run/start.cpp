@@ -89,7 +89,7 @@ void RunningWarp::start(Grid& grid, Block& block, u32 index, LaneMask threads) {
   at = {grid.calls.root(), program_->routines.front().entry};
   splits.assign(1, {.lanes = threads, .at = at});
   departures.clear();
-  held = is_parked = is_paused = false;
+  held = is_parked = is_paused = has_signalled = false;
   is_alone_ = grid.attempt != nullptr;
   poll_signature = 0;
   states_.clear();
