@@ -61,7 +61,8 @@ class ProgramCheck {
   void run_group(const Variant& variant, BuildMatrix& matrix, const BuildMatrix::Group& group,
                  std::vector<Row>& rows, Report& report) {
     const WholeProgram program{Words{variant.file.stem()} + settings_.arguments,
-                               settings_.expected_output, settings_.skip_statuses, &history_, tell_progress_};
+                               settings_.expected_output, settings_.skip_statuses, &history_,
+                               tell_progress_};
     const auto run_once = [&](const JobSpec& spec, const JobResult*) {
       JobResult result = session_.execute(session_.make_job(spec, program));
       if (spec.runner->backend == Backend::emulator && !spec.debug_code)
@@ -96,7 +97,7 @@ class ProgramCheck {
 }  // namespace
 
 Report check_program(const ProgramSettings& settings,
- const std::function<void(const std::string&)>& tell_progress) {
+                     const std::function<void(const std::string&)>& tell_progress) {
   if (has_reference(settings.options)) {
     throw UsageError("--reference is for assay check: a whole program judges itself");
   }

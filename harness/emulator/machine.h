@@ -18,7 +18,7 @@ struct Machine {
   Modules modules;
   Origins origins;
   std::map<u64, Texture> textures;
-  u64 clock = 0;  // what %clock64 reads
+  u64 clock = 0;         // what %clock64 reads
   u64 instructions = 0;  // of warps
   u64 prints = 0;
   u64 stack_limit = 1024;  // bytes a thread

@@ -24,9 +24,10 @@ void Stopwatch::tick() {
 }
 
 std::string Stopwatch::describe_progress() const {
-  const std::string where =
-      kernel_.empty() ? "" : fmt::format(", {} million warp instructions, now in kernel {}",
-                                         progress_ / 1'000'000, kernel_);
+  const std::string where = kernel_.empty()
+                                ? ""
+                                : fmt::format(", {} million warp instructions, now in kernel {}",
+                                              progress_ / 1'000'000, kernel_);
   return fmt::format("still running after {:.0f} s: {} {}{}", waited_, heartbeat_.launches.load(),
                      heartbeat_.launches == 1 ? "launch" : "launches", where);
 }
@@ -43,8 +44,8 @@ Outcome Stopwatch::verdict() const {
                                                  waited_),
                           .advice = timeouts_.hang_advice}}};
   }
-  const auto longest = std::ranges::max_element(kernel_seconds_, {},
-                                                [](const auto& entry) { return entry.second; });
+  const auto longest =
+      std::ranges::max_element(kernel_seconds_, {}, [](const auto& entry) { return entry.second; });
   const std::string culprit =
       longest == kernel_seconds_.end()
           ? ""

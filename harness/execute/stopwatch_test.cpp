@@ -29,7 +29,8 @@ TEST(Stopwatch, TellsOfProgressAndNamesTheKernelThatTookTheTime) {
   run("sort", kTickMilliseconds);
   run("sort", kTickMilliseconds);
   run("add", 0);
-  EXPECT_THAT(lines.back(), HasSubstr("3 launches, 6 million warp instructions, now in kernel add"));
+  EXPECT_THAT(lines.back(),
+              HasSubstr("3 launches, 6 million warp instructions, now in kernel add"));
   EXPECT_THAT(stopwatch.verdict().cannot_run, HasSubstr("kernel sort took"));
 }
 

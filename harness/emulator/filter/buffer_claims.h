@@ -12,8 +12,8 @@
 namespace assay::emulator {
 
 // Which parts of one global buffer the blocks of a launch have touched, and what it held before.
-// A block claims bytes before it touches them, so host threads never race on them. Bytes are claimed
-// by the cell, which is as wide as the narrowest access, and 32 cells make a line.
+// A block claims bytes before it touches them, so host threads never race on them. Bytes are
+// claimed by the cell, which is as wide as the narrowest access, and 32 cells make a line.
 class BufferClaims {
  public:
   using CellMask = u32;

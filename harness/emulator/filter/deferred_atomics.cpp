@@ -19,7 +19,8 @@ bool apply_to_words(const WarpAccess& access, AtomicUpdate update, const Row* va
     Word word;
     std::memcpy(&word, data + access.offsets[lane], sizeof word);
     RowFile::split(found, kShape, lane, word);
-    const auto left = static_cast<Word>(update(word, RowFile::join(values, kShape, lane), 0, space));
+    const auto left =
+        static_cast<Word>(update(word, RowFile::join(values, kShape, lane), 0, space));
     std::memcpy(data + access.offsets[lane], &left, sizeof left);
     changes |= word ^ left;
   }
@@ -37,7 +38,8 @@ void apply_all(std::vector<DeferredAtomics::Atomic>& atomics) {
 }  // namespace
 
 bool apply_atomic(const WarpAccess& access, AtomicUpdate update, const Row* values, Row* found) {
-  return (access.size == 4 ? apply_to_words<u32> : apply_to_words<u64>)(access, update, values, found);
+  return (access.size == 4 ? apply_to_words<u32> : apply_to_words<u64>)(access, update, values,
+                                                                        found);
 }
 
 void DeferredAtomics::add(Batch& batch, const Atomic& atomic) {
