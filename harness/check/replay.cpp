@@ -73,6 +73,7 @@ CheckSettings settings_for(const SavedFailure& failure, const fs::path& file,
   CheckSettings settings = replay.run;
   settings.given_algorithm = failure.algorithm;
   settings.given_cases = failure.calls;
+  settings.filters_conflicts = failure.filters_conflicts;
   settings.diagnose = {.is_not_saved = true, .is_not_shrunk = true};
   // Only above quick is there a -G build.
   settings.depth = failure.is_debug_build ? Depth::standard : Depth::quick;

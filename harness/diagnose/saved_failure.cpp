@@ -69,9 +69,10 @@ Case read_call(const Fields& fields) {
 
 SavedFailure read_fields(const Fields& fields) {
   fields.expect_schema(kFailureSchema);
-  fields.allow_only({"schema", "assay", "kind", "message", "variant", "algorithm", "file", "suite",
-                     "options", "nvcc_flags", "source_hashes", "toolkit", "debug_build", "cc",
-                     "backend", "device", "seed", "timeout", "calls"});
+  fields.allow_only({"schema",        "assay",   "kind",        "message", "variant",
+                     "algorithm",     "file",    "suite",       "options", "nvcc_flags",
+                     "source_hashes", "toolkit", "debug_build", "cc",      "backend",
+                     "device",        "seed",    "timeout",     "calls",   "conflict_filter"});
   const auto text = [&](const char* name) { return fields.get<std::string>(name); };
   const std::optional<Kind> kind = kind_named(text("kind"));
   if (!kind) fields.reject("kind", "is not a kind of finding");
@@ -92,6 +93,7 @@ SavedFailure read_fields(const Fields& fields) {
   fields.optional("source_hashes", failure.source_hashes);
   fields.optional("debug_build", failure.is_debug_build);
   fields.optional("device", failure.device);
+  failure.filters_conflicts = fields.has("conflict_filter") && fields.get<bool>("conflict_filter");
   if (fields.has("timeout")) failure.timeout_seconds = parse_seconds(text("timeout"));
   for (const Fields& option : fields.objects("options"))
     failure.options.emplace_back(option.get<std::string>("name"), option.get<std::string>("value"));
@@ -120,7 +122,8 @@ std::string to_text(const SavedFailure& failure) {
                {"cc", to_string(failure.capability)},
                {"backend", name_of(failure.backend)},
                {"device", failure.device},
-               {"seed", std::to_string(failure.seed)}};
+               {"seed", std::to_string(failure.seed)},
+               {"conflict_filter", failure.filters_conflicts}};
   if (failure.timeout_seconds) json["timeout"] = fmt::format("{}", *failure.timeout_seconds);
   for (const auto& [name, value] : failure.options)
     json["options"].push_back({{"name", name}, {"value", value}});

@@ -26,6 +26,7 @@ struct SavedFailure {
   std::map<std::string, std::string> source_hashes;
   std::string toolkit;
   bool is_debug_build = false;
+  bool filters_conflicts = true;
 
   Capability capability;
   Backend backend = Backend::emulator;

@@ -47,7 +47,7 @@ struct Options {
   std::atomic<std::uint64_t>* instructions = nullptr;
   // Is told each kernel that starts, and then no name when it ends.
   std::function<void(std::string_view)> name_kernel;
-  // Host threads for one launch. No result depends on their number.
+  // Host threads for one launch. No result depends on their number, but 0 turns the filter off.
   unsigned threads = 1;
   // A smaller launch is not worth trying behind the conflict filter.
   std::uint64_t fewest_filtered_threads = 256;

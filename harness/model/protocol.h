@@ -59,7 +59,7 @@ struct LoadRequest {
   std::vector<std::string> library_folders;
   std::string symbol;  // an entry point, or "main"
   Probe probe = Probe::none;
-  unsigned threads = 1;  // for one emulated launch
+  unsigned threads = 1;  // for one emulated launch; 0 is one, with no conflict filter
 };
 
 // Lets a program run again as it first did, and leave the user's files alone.

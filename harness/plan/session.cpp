@@ -59,20 +59,22 @@ Job Session::job_for(const JobSpec& spec, std::string symbol) const {
                 : runner.backend == Backend::gpu
                     ? spec.source->assemble(*spec.ptx, runner.gpu.capability)
                     : *spec.ptx;
-  return {.load = {.backend = runner.backend,
-                   .gpu = runner.gpu.ordinal,
-                   .capabilities = spec.capabilities,
-                   .library = build.host->image,
-                   .may_overlap = build.host->may_overlap,
-                   .modules = std::move(build.modules),
-                   .library_folders = std::move(build.library_folders),
-                   .symbol = std::move(symbol),
-                   .threads = std::min(settings_.jobs, available_cores())},
-          .registers = registers_of(*spec.source, *spec.ptx),
-          .is_debug_build = spec.debug_code.has_value(),
-          .accepted = spec.variant->options.accepted,
-          .seed = settings_.seed,
-          .timeout_seconds = settings_.timeout_seconds};
+  return {
+      .load = {.backend = runner.backend,
+               .gpu = runner.gpu.ordinal,
+               .capabilities = spec.capabilities,
+               .library = build.host->image,
+               .may_overlap = build.host->may_overlap,
+               .modules = std::move(build.modules),
+               .library_folders = std::move(build.library_folders),
+               .symbol = std::move(symbol),
+               .threads =
+                   settings_.filters_conflicts ? std::min(settings_.jobs, available_cores()) : 0},
+      .registers = registers_of(*spec.source, *spec.ptx),
+      .is_debug_build = spec.debug_code.has_value(),
+      .accepted = spec.variant->options.accepted,
+      .seed = settings_.seed,
+      .timeout_seconds = settings_.timeout_seconds};
 }
 
 Job Session::make_job(const JobSpec& spec, const Contract& contract,

@@ -21,6 +21,7 @@ struct RunSettings {
   std::string devices;             // "0,1" or "all"; empty for the first
   std::vector<std::string> nvccs, nvcc_flags;
   unsigned jobs = available_cores();
+  bool filters_conflicts = true;  // which changes the order of threads that a seed gives
   std::uint64_t seed = 1;
   std::optional<double> timeout_seconds;
 };

@@ -36,6 +36,7 @@ class BlockFilter {
   // One that every live thread has waited at.
   void pass_barrier();
   std::size_t lines_touched() const { return global_.lines_touched(); }
+  SharedFilter& shared(u32 array) { return shared_[array]; }
   BlockTime& time() { return time_; }
 
   // Whether the observers must hear an access.

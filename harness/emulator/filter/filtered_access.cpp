@@ -115,6 +115,27 @@ bool load_at_once(RunningWarp& warp, const Op& op) {
   return true;
 }
 
+bool load_shared_word(RunningWarp& warp, const Op& op) {
+  const u32 base = op.in[0].row, out = op.out[0].row;
+  if (warp.lanes != kAllLanes || warp.registers.tainted(base) != 0) return false;
+  Row* rows = warp.registers.rows();
+  Block& block = warp.block();
+  const u32 array = segment_of(static_cast<u32>(rows[base][0] + op.immediate));
+  if (array >= block.shared.size()) return false;
+  const Region& region = *block.shared[array];
+  SharedFilter& filter = block.filter->shared(array);
+  const Horizon horizon = block.filter->time().horizon(warp.index());
+  Row* offsets = filter.room_for_read(horizon);
+  if (offsets == nullptr || region.defined_prefix() < 4 || region.start % 4 != 0) return false;
+  const u32 flaws = kRowKernels.load_words(
+      region.data(), rows + base, static_cast<u32>(op.immediate - region.start),
+      static_cast<u32>(region.defined_prefix() - 4), offsets, rows + out);
+  if ((flaws & Spread::kOutside) != 0) return false;
+  filter.note_read(horizon, flaws == 0);
+  warp.registers.tainted()[out] = 0;
+  return true;
+}
+
 bool store_at_once(RunningWarp& warp, const Op& op) {
   using namespace filtered;
   const auto form = std::bit_cast<Access>(op.mode);

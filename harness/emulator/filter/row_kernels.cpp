@@ -26,6 +26,13 @@ Spread find_offsets(const Row* low, const Row* high, u64 shift, LaneMask lanes, 
   return spread;
 }
 
+u32 load_words(const u8* data, const Row* addresses, u32 shift, u32 last, Row* offsets, Row* out) {
+  const Spread spread = find_offsets(addresses, nullptr, shift, kAllLanes, 4, offsets);
+  if (spread.greatest > last || (spread.flaws & Spread::kOutside) != 0) return Spread::kOutside;
+  gather_row<u32>(data, offsets, out);
+  return spread.flaws;
+}
+
 void copy(const void* from, void* to) { std::memcpy(to, from, sizeof(Row)); }
 
 #if defined(__x86_64__)
@@ -70,7 +77,8 @@ const Eight* eights_of(const Row* row) { return reinterpret_cast<const Eight*>(r
 }
 
 // In a tile, eight lanes mostly read one word, or eight side by side.
-[[ASSAY_AVX2]] void gather_words_avx2(const u8* data, const Row* offsets, Row* out) {
+[[ASSAY_AVX2, gnu::always_inline]] inline void gather_words_avx2(const u8* data, const Row* offsets,
+                                                                 Row* out) {
 #pragma GCC unroll 4
   for (unsigned i = 0; i < 4; ++i) {
     const u32* at = &(*offsets)[8 * i];
@@ -92,6 +100,21 @@ const Eight* eights_of(const Row* row) { return reinterpret_cast<const Eight*>(r
   }
 }
 
+[[ASSAY_AVX2]] u32 load_words_avx2(const u8* data, const Row* addresses, u32 shift, u32 last,
+                                   Row* offsets, Row* out) {
+  Eight greatest{}, any{}, irregular{}, expected = kRamp * 4 + ((*addresses)[0] + shift);
+#pragma GCC unroll 4
+  for (unsigned i = 0; i < 4; ++i, expected += 32) {
+    const Eight offset = reinterpret_cast<Eight*>(offsets)[i] = eights_of(addresses)[i] + shift;
+    greatest = greatest > offset ? greatest : offset;
+    any |= offset;
+    irregular |= offset ^ expected;
+  }
+  if (!is_zero(reinterpret_cast<Eight>(greatest > last) | (any & 3))) return Spread::kOutside;
+  gather_words_avx2(data, offsets, out);
+  return is_zero(irregular) ? 0 : Spread::kIrregular;
+}
+
 [[ASSAY_AVX2]] void copy_avx2(const void* from, void* to) {
 #pragma GCC unroll 4
   for (unsigned i = 0; i < 4; ++i) {
@@ -107,9 +130,10 @@ const Eight* eights_of(const Row* row) { return reinterpret_cast<const Eight*>(r
 RowKernels row_kernels() {
 #if defined(__x86_64__)
   if (vector_unit() != VectorUnit::baseline)
-    return {rows::find_offsets_avx2, rows::gather_words_avx2, rows::copy_avx2};
+    return {rows::find_offsets_avx2, rows::gather_words_avx2, rows::load_words_avx2,
+            rows::copy_avx2};
 #endif
-  return {rows::find_offsets, gather_row<u32>, rows::copy};
+  return {rows::find_offsets, gather_row<u32>, rows::load_words, rows::copy};
 }
 
 }  // namespace assay::emulator

@@ -20,6 +20,10 @@ struct RowKernels {
   Spread (*find_offsets)(const Row* low, const Row* high, u64 shift, LaneMask lanes, u32 size,
                          Row* offsets);
   void (*gather_words)(const u8* data, const Row* offsets, Row* out);
+  // Both of those for all 32 lanes and addresses of 32 bits, if no offset is beyond `last`. Returns
+  // the flaws. `out` may be `addresses`.
+  u32 (*load_words)(const u8* data, const Row* addresses, u32 shift, u32 last, Row* offsets,
+                    Row* out);
   void (*copy)(const void* from, void* to);
 };
 

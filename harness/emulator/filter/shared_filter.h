@@ -28,6 +28,16 @@ class SharedFilter {
     noted.rest = {horizon, access.lanes, access.size, access.contiguous};
   }
 
+  // Where to put the offsets of a whole warp's read of words, or null if admit() must see it.
+  Row* room_for_read(const Horizon& horizon) {
+    const bool has_room = kinds_ <= bit_of(WarpAccess::Kind::read) && noted_count_ != noted_room_;
+    return has_room && horizon.met == nullptr ? &noted_[noted_count_].offsets : nullptr;
+  }
+  void note_read(const Horizon& horizon, bool contiguous) {
+    kinds_ = bit_of(WarpAccess::Kind::read);
+    noted_[noted_count_++].rest = {horizon, kAllLanes, 4, contiguous};
+  }
+
   void pass_barrier() { kinds_ = noted_count_ = 0; }
   void clear_stamps();
 
@@ -39,7 +49,7 @@ class SharedFilter {
       u32 size;
       bool contiguous;
     };
-    PerLane<u32> offsets;
+    Row offsets;
     Rest rest;
   };
 

@@ -240,6 +240,11 @@ void run_load(Warp& plain_warp, const Op& op) {
   if (!is_filtered(warp, op) || !load_at_once(warp, op)) load_lane_by_lane(warp, op);
 }
 
+void run_shared_word_load(Warp& plain_warp, const Op& op) {
+  RunningWarp& warp = running(plain_warp);
+  if (!warp.block().filter || !load_shared_word(warp, op)) run_load(warp, op);
+}
+
 void run_store(Warp& plain_warp, const Op& op) {
   RunningWarp& warp = running(plain_warp);
   if (op.may_signal && warp.pause()) return;
@@ -331,6 +336,9 @@ bool decode_ld(Decoder& d) {
   op.out = destination_elements(d, d.operand(0), bits_of(type));
   op.result_bits = static_cast<u8>(std::min(bits_of(type), 64U));
   op.signed_result = type.is_signed();
+  if (access.space == ptx::Space::shared && op.is_weak_transfer && access.size == 4 &&
+      type.bytes == 4 && !op.out[0].wide())
+    op.run = run_shared_word_load;
   if (!is_fixed || !move_parameters(d, op, access, type)) d.emit(op);
   return op.out.size() * op.result_bits / 8 == access.size;
 }

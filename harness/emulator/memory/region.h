@@ -77,6 +77,8 @@ class Region {
     if (end > defined_prefix_ && !is_threaded_) extend_defined_prefix();
     return end <= defined_prefix_;
   }
+  // As far as is_defined_below() has looked.
+  u64 defined_prefix() const { return defined_prefix_; }
   // While this holds, several threads may define different bytes, and settle different chunks.
   void share_among_threads(bool is_shared) {
     extend_defined_prefix();

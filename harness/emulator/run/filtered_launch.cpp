@@ -198,7 +198,8 @@ bool FilteredLaunches::give_up() {
 
 bool FilteredLaunches::suits(const Launch& launch) const {
   const auto wants_all = [](const Observer* observer) { return observer->wants().every_event; };
-  return launch.grid.volume() * launch.block.volume() >= machine_.options.fewest_filtered_threads &&
+  return machine_.options.threads != 0 &&
+         launch.grid.volume() * launch.block.volume() >= machine_.options.fewest_filtered_threads &&
          !launch.is_cooperative && !(launch.is_programmatic && launch.wants_footprint) &&
          (!machine_.settings.sample_blocks || is_sampled_whole(launch)) &&
          std::ranges::none_of(machine_.options.observers, wants_all);
