@@ -165,13 +165,12 @@ TEST(ThreadedLaunch, AConflictIsSeenAfterAnyNumberOfBarriers) {
   for (const std::string sync : {"bar.sync 0;", "bar.warp.sync -1;"}) {
     for (const std::string last : {"", "ld.shared.u32 %r4, [%r3];"}) {
       WayOfLaunch seen;
-      TestDevice device(kernel_with(R"(
+      const std::string body = fmt::format(R"(
         mov.u32 %r2, tile; mad.lo.u32 %r3, %t, 4, %r2; mov.u32 %r1, 0;
-        LAP: )" + sync + R"( add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 1100000; @%p1 bra LAP;
-        st.shared.u32 [%r3], %t; xor.b32 %r3, %r3, 4;)" +
-                                        last,
-                                    ".shared .align 8 .b8 tile[128];"),
-                        90, {&seen}, {1, 0});
+        LAP: {} add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 1100000; @%p1 bra LAP;
+        st.shared.u32 [%r3], %t; xor.b32 %r3, %r3, 4; {})",
+                                           sync, last);
+      TestDevice device(kernel_with(body, ".shared .align 8 .b8 tile[128];"), 90, {&seen}, {1, 0});
       device.launch({});
       EXPECT_EQ(seen.way, last.empty() ? "apart" : "unfiltered") << sync;
     }
