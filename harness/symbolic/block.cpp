@@ -72,6 +72,10 @@ Block::Group Block::furthest_behind(unsigned warp) {
 void Block::run_basic_block(unsigned warp, const Group& group) {
   const std::vector<Op>& ops = group.front()->frame().routine->ops;
   if (machine_.progress != nullptr) machine_.progress->fetch_add(1, std::memory_order_relaxed);
+  // Finding these paths costs more than a short loop that only some inputs never leave.
+  constexpr std::uint64_t kCostOfPartedPaths = 2 * kLanes;
+  if (!group.front()->thread->is_whole())
+    machine_.instructions_left -= std::min(machine_.instructions_left, kCostOfPartedPaths);
   for (std::uint32_t index = group.front()->frame().next;; ++index) {
     const Op& op = ops[index];
     if (op.line != 0) machine_.graph.set_line(machine_.line = op.line);
