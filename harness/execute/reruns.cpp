@@ -41,22 +41,35 @@ ProgramRun Reruns::run_first() {
   const std::string folder = copies_ / "first";
   std::filesystem::remove_all(folder);
   std::filesystem::create_directories(folder + FileCopies::kTree);
-  return run_(kUsualPoison, {folder});
+  return keeping_times(run_(kUsualPoison, {folder}), folder);
 }
 
-ProgramRun Reruns::run_on_copies(std::uint8_t poison) try {
+ProgramRun Reruns::run_again() {
+  return keeping_times(run_on_copies(kUsualPoison), copies_ / "rerun");
+}
+
+ProgramRun Reruns::keeping_times(ProgramRun run, const std::string& folder) {
+  std::error_code if_none_were_read;
+  std::filesystem::remove(copies_ / "times");
+  std::filesystem::rename(folder + FileCopies::kTimesRead, copies_ / "times", if_none_were_read);
+  return run;
+}
+
+ProgramRun Reruns::run_on_copies(std::uint8_t poison, Clock clock) try {
   using std::filesystem::copy_options;
   const std::string folder = copies_ / "rerun";
   std::filesystem::remove_all(folder);
   std::filesystem::copy(copies_ / "first", folder,
                         copy_options::recursive | copy_options::copy_symlinks);
+  if (clock == Clock::replayed)
+    std::filesystem::rename(copies_ / "times", folder + FileCopies::kTimesToReplay);
   return run_(poison, {folder, true});
 } catch (const std::filesystem::filesystem_error& error) {
   throw CannotRun(error.what());
 }
 
-Reruns::Rerun Reruns::rerun(std::uint8_t poison) try {
-  ProgramRun run = run_on_copies(poison);
+Reruns::Rerun Reruns::rerun(std::uint8_t poison, Clock clock) try {
+  ProgramRun run = run_on_copies(poison, clock);
   if (!run.outcome.cannot_run.empty()) throw CannotRun(run.outcome.cannot_run);
   Rerun done{std::move(run.outcome),
              {{"standard output", std::move(run.out)}, {"standard error", std::move(run.err)}}};
@@ -70,12 +83,24 @@ Reruns::Rerun Reruns::rerun(std::uint8_t poison) try {
       error.what()));
 }
 
+bool Reruns::repeats(const Rerun& other, const ProgramRun& first) {
+  return end_alike(other.outcome, first.outcome) && other.outputs.size() == 2 &&
+         other.outputs[0].contents == first.out && other.outputs[1].contents == first.err;
+}
+
+// Times from the past can upset a program that waits for a deadline, so a difference shows nothing.
+bool Reruns::repeats_at_the_same_times(const ProgramRun& first) try {
+  return std::filesystem::exists(copies_ / "times") &&
+         repeats(rerun(kOtherPoison, Clock::replayed), first);
+} catch (const CannotRun&) {
+  return false;
+}
+
 std::string Reruns::what_depends_on_poison(const ProgramRun& first) {
+  if (repeats_at_the_same_times(first)) return "";
   Rerun other = rerun(kOtherPoison);
+  if (repeats(other, first)) return "";
   const bool ends_alike = end_alike(other.outcome, first.outcome);
-  if (ends_alike && other.outputs.size() == 2 && other.outputs[0].contents == first.out &&
-      other.outputs[1].contents == first.err)
-    return "";
   Rerun usual = rerun(kUsualPoison);
   if (!end_alike(usual.outcome, first.outcome)) {
     throw CannotRun(

@@ -32,7 +32,7 @@ class Reruns {
   // The only run that changes the user's files.
   ProgramRun run_first();
   // In its place, for another build of a program that has had its first run. Throws CannotRun.
-  ProgramRun run_again() { return run_on_copies(kUsualPoison); }
+  ProgramRun run_again();
   // What changes with the poison, such as "standard output", or nothing. Throws CannotRun if the
   // program does not repeat well enough to tell.
   std::string what_depends_on_poison(const ProgramRun& first);
@@ -46,8 +46,13 @@ class Reruns {
     std::vector<Output> outputs;  // the two standard streams, then files in order of their paths
   };
 
-  ProgramRun run_on_copies(std::uint8_t poison);
-  Rerun rerun(std::uint8_t poison);
+  enum class Clock { real, replayed };
+
+  ProgramRun keeping_times(ProgramRun run, const std::string& folder);
+  ProgramRun run_on_copies(std::uint8_t poison, Clock clock = Clock::real);
+  Rerun rerun(std::uint8_t poison, Clock clock = Clock::real);
+  static bool repeats(const Rerun& other, const ProgramRun& first);
+  bool repeats_at_the_same_times(const ProgramRun& first);
   std::string steadily_differing_output(const ProgramRun& first, Rerun usual, Rerun other);
 
   Run run_;

@@ -40,6 +40,20 @@ TEST(Reruns, LeaveTheFilesAsTheFirstRunLeftThem) {
   EXPECT_EQ(entries_in(folder), 4);  // log, results, and a folder with one file
 }
 
+TEST(Reruns, OneSettlesAProgramThatPrintsTimings) {
+  const Scratch folder;
+  const auto run = [&](std::vector<std::string> arguments) {
+    folder.write("runs", "");
+    arguments.insert(arguments.begin(),
+                     {ASSAY_SOURCE_DIR "/harness/execute/testdata/timings.cu", "--"});
+    return folder.run(arguments);
+  };
+  EXPECT_THAT(run({"15"}), PassesCleanly());
+  EXPECT_EQ(folder.read("runs"), "++++");  // as many again for the -G build
+  EXPECT_THAT(run({"16"}), FailsWith(Kind::undefined_value));
+  EXPECT_THAT(run({"15", "compare the threads' clocks"}), PassesCleanly());
+}
+
 TEST(SteadyDifferences, AreThoseThatFollowThePoison) {
   EXPECT_NE(steady_differences({"a b", "a b"}, {"b a", "b a"}), 0U);
   EXPECT_NE(steady_differences({"1 ms: 165", "2 ms: 165"}, {"3 ms: 0", "1 ms: 0"}), 0U);

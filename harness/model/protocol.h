@@ -69,6 +69,8 @@ struct FileCopies {
 
   // Below the folder, each copy has its file's whole path.
   static constexpr const char* kTree = "/files";
+  // A run notes the times that it reads in the first of these, unless it finds them in the second.
+  static constexpr const char *kTimesRead = "/times-read", *kTimesToReplay = "/times-to-replay";
 };
 
 struct Request {

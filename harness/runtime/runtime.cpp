@@ -69,6 +69,7 @@ cudaError_t Runtime::call(const char* function, const std::function<void()>& bod
 
 cudaError_t Runtime::call_anywhere(const char* function, const std::function<void()>& body) {
   const auto lock = enter(function);
+  const bool was_in_call = std::exchange(is_in_call, true);
   cudaError_t result = cudaSuccess;
   stop_on_failure([&] {
     watch.unprotect();
@@ -84,6 +85,7 @@ cudaError_t Runtime::call_anywhere(const char* function, const std::function<voi
     ++calls_;
     watch.protect();
   });
+  is_in_call = was_in_call;
   return result;
 }
 

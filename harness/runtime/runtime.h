@@ -78,6 +78,7 @@ class Runtime {
   cudaError_t call(const char* function, const std::function<void()>& body);
   // For what is allowed in a host function too.
   cudaError_t call_anywhere(const char* function, const std::function<void()>& body);
+  static inline thread_local bool is_in_call = false;
   std::uint64_t calls() const { return calls_; }
   void stop_on_failure(const std::function<void()>& body);
   [[noreturn]] void stop(const std::string& cannot_run);
