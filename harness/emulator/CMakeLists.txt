@@ -11,3 +11,11 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
     set_target_properties(emulator_test PROPERTIES UNITY_BUILD ON)
   endif()
 endif()
+
+# Shortcuts have a copy for each vector unit.
+if(TARGET emulator_test)
+  foreach(unit baseline avx2)
+    add_test(NAME emulator.shortcuts_on_${unit} COMMAND emulator_test --gtest_filter=Shortcuts.*)
+    set_tests_properties(emulator.shortcuts_on_${unit} PROPERTIES ENVIRONMENT ASSAY_VECTOR_UNIT=${unit})
+  endforeach()
+endif()

@@ -27,6 +27,12 @@ inline bool may_signal(Access access) {
          (access.space == ptx::Space::global || access.space == ptx::Space::generic);
 }
 
+// Whether a load fills its registers with whole words, and has no bits to extend.
+inline bool has_whole_outputs(const Op& op) {
+  return op.result_bits >= 32 &&
+         std::ranges::all_of(op.out, [&](Reg out) { return out.bits == op.result_bits; });
+}
+
 using Addresses = PerLane<u64>;
 
 // The bytes that each lane loads or stores. Lane i's are at i * Access::size.
@@ -76,6 +82,9 @@ LaneMask compute_addresses(Warp& warp, Reg base, u64 offset, Addresses& addresse
 void load(Warp& warp, Access access, LaneMask lanes, const Addresses& addresses, Packet& packet);
 void store(Warp& warp, Access access, LaneMask lanes, const Addresses& addresses,
            const Packet& packet);
+
+// Puts what was loaded in the registers of an op that has_whole_outputs().
+void write_whole_outputs(Warp& warp, const Op& op, const Packet& packet, unsigned size);
 
 // Sets one lane's bytes in `after` and returns true, or returns false to leave memory as it is.
 using LaneUpdate = std::function<bool(unsigned lane, ptx::Space space, Packet& after)>;

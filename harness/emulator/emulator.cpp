@@ -232,20 +232,18 @@ class Emulator : public Device {
  private:
   const std::vector<Observer*>& observers() const { return machine_.options.observers; }
 
-  std::optional<Footprint> run_filtered(const Program& program, const Launch& launch, u64 seed) {
-    if (!sampled_) return filtered_.launch(program, launch, seed);
-    Launch recorded = launch;
-    recorded.wants_footprint = true;
-    std::optional<Footprint> footprint = filtered_.launch(program, recorded, seed);
-    if (footprint) sampled_->note_whole_launch(*footprint);
-    return footprint && !launch.wants_footprint ? Footprint{} : footprint;
-  }
-
   Footprint run(const Program& program, const Launch& launch) {
     const DefaultFloatEnvironment floats;
     const u64 seed = derive_seed(machine_.settings.seed, launches_++);
-    if (std::optional<Footprint> footprint = run_filtered(program, launch, seed))
-      return std::move(*footprint);
+    const auto sample = sampled_ ? std::make_unique<SampleRecorder>() : nullptr;
+    std::optional<Footprint> footprint = filtered_.launch(program, launch, seed, sample.get());
+    if (!footprint) footprint = run_unfiltered(program, launch, seed, sample.get());
+    if (sample) sampled_->note_launch(program, launch, *sample);
+    return std::move(*footprint);
+  }
+
+  Footprint run_unfiltered(const Program& program, const Launch& launch, u64 seed,
+                           SampleRecorder* sample) {
     repeats_.forget_digests();
     std::vector<Observer*> listening = observers();
     const auto recorder = launch.wants_footprint ? std::make_unique<FootprintRecorder>() : nullptr;
@@ -258,13 +256,12 @@ class Emulator : public Device {
                              ? nullptr
                              : std::make_unique<HostSignalRecorder>(launch.host_memory);
     if (signals) listening.push_back(signals.get());
-    const auto sample = sampled_ ? std::make_unique<SampleRecorder>() : nullptr;
-    if (sample) listening.push_back(sample.get());
+    if (sample != nullptr) listening.push_back(sample);
     try {
       Grid grid(machine_, program, launch, std::move(listening), spare_warps_, seed);
       grid.host_signals = signals.get();
+      grid.sample = sample;
       grid.run();
-      if (sample) sampled_->note_launch(grid, *sample);
     } catch (const DeviceLost&) {
       lost_ = true;
       throw;

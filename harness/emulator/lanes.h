@@ -53,7 +53,7 @@ inline constexpr Row kLaneBits = [] {
   return bits;
 }();
 
-inline LaneMask lanes_equal_to(const Row& row, u32 value) {
+[[gnu::always_inline]] inline LaneMask lanes_equal_to(const Row& row, u32 value) {
   LaneMask lanes = 0;
 #if defined(__SSE2__)
   // Every branch needs this, and compilers do not find these instructions.
@@ -74,17 +74,34 @@ inline LaneMask lanes_equal_to(const Row& row, u32 value) {
 
 inline LaneMask true_lanes(const Row& predicate) { return ~lanes_equal_to(predicate, 0); }
 
-inline void copy_lanes(Row& to, const Row& from, LaneMask lanes) {
-  if (lanes == kAllLanes) {
-    to = from;
-    return;
+enum class VectorUnit : u8 { baseline, avx2, avx512 };
+
+using Eight = u32 __attribute__((vector_size(32), may_alias, aligned(4)));
+using Sixteen = u32 __attribute__((vector_size(64), may_alias, aligned(4)));
+
+// An assignment would move 16 bytes at a time, and a wider load of those waits for them to land.
+template <VectorUnit Unit = VectorUnit::avx2>
+[[gnu::always_inline]] inline void copy_row(Row& to, const void* from) {
+  if constexpr (Unit == VectorUnit::avx512) {
+#pragma GCC unroll 2
+    for (unsigned i = 0; i < 2; ++i)
+      reinterpret_cast<Sixteen*>(&to)[i] = static_cast<const Sixteen*>(from)[i];
+  } else {
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; ++i)
+      reinterpret_cast<Eight*>(&to)[i] = static_cast<const Eight*>(from)[i];
   }
+}
+
+template <VectorUnit Unit = VectorUnit::avx2>
+[[gnu::always_inline]] inline void copy_lanes(Row& to, const Row& from, LaneMask lanes) {
+  if (lanes == kAllLanes) return copy_row<Unit>(to, &from);
   Row result;
   for (unsigned i = 0; i < kLanes; ++i) {
     const u32 chosen = (lanes & kLaneBits[i]) != 0 ? ~u32{0} : 0;
     result[i] = (from[i] & chosen) | (to[i] & ~chosen);
   }
-  to = result;
+  copy_row<Unit>(to, &result);
 }
 
 // Where an undefined value came from; see checkers/origins.h.

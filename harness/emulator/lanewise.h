@@ -20,7 +20,6 @@ struct Halves {
   u32 low, high;
 };
 
-enum class VectorUnit : u8 { baseline, avx2, avx512 };
 // The widest that this processor has, or a narrower one named by ASSAY_VECTOR_UNIT.
 VectorUnit vector_unit();
 
@@ -45,6 +44,18 @@ struct Clones<Body> {
   static auto up_to_avx2() { return vector_unit() == VectorUnit::baseline ? &baseline : &avx2; }
   static auto best() { return vector_unit() == VectorUnit::avx512 ? &avx512 : up_to_avx2(); }
 };
+
+template <VectorUnit Unit>
+using UnitTag = std::integral_constant<VectorUnit, Unit>;
+
+// Clones::best() of a template. Given a UnitTag, the lambda returns the body for that unit.
+template <class BodyFor>
+auto best_clone(BodyFor /*lambda*/) {
+  using enum VectorUnit;
+  if (vector_unit() == avx512) return &Clones<BodyFor{}(UnitTag<avx512>{})>::avx512;
+  using Narrow = Clones<BodyFor{}(UnitTag<avx2>{})>;
+  return Narrow::up_to_avx2();
+}
 
 template <class T>
 inline constexpr unsigned kBitsOf = std::is_same_v<T, bool> ? 1 : 8 * sizeof(T);
@@ -74,7 +85,7 @@ struct Lanewise<F> {
       (std::is_same_v<Args, Mode> ? 0 : kBitsOf<Args>)...};
 
   [[gnu::always_inline]] static const Step* run(Row* rows, const Step* step, LaneMask* tainted,
-                                                LaneMask live) {
+                                                LaneMask live, Warp* warp) {
     LaneMask undefined = 0;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < sizeof...(Args); ++i) {
@@ -85,7 +96,7 @@ struct Lanewise<F> {
     }
     tainted[step->out] = 0;
     apply(rows, *step, std::index_sequence_for<Args...>{});
-    return step[1].kernel(rows, step + 1, tainted, live);
+    return step[1].kernel(rows, step + 1, tainted, live, warp);
   }
 
  private:

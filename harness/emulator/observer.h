@@ -103,9 +103,14 @@ struct MemoryEvent : WarpEvent {
   // The buffer's bytes. A store is announced before it changes them; an atomic, whose lanes take
   // turns in ascending order, afterwards. Bytes that nothing has written hold garbage.
   const std::uint8_t* contents = nullptr;
-  // For an atomic: what each lane found, laid out as `values`.
+  // For an atomic, and for a store that is heard too late for `contents`: what each lane found,
+  // laid out as `values`.
   const std::uint8_t* found = nullptr;
   bool frees = false;  // a store that stands for free()
+
+  const std::uint8_t* overwritten_by(unsigned lane) const {
+    return found != nullptr ? found + lane * size : contents + offsets[lane];
+  }
 };
 
 struct FenceEvent : WarpEvent {

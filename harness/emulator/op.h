@@ -51,22 +51,26 @@ class RegList {
 using Inputs = RegList<10>;
 using Outputs = RegList<8>;
 
-// The compact form of an op that computes one register from at most four, lane by lane.
+// The compact form of an op that computes one register from at most four, lane by lane, or that has
+// a shortcut.
 struct Step {
   // Computes all 32 lanes and jumps to the next step's kernel, which processors predict far better
   // than calls from one loop. Returns the first step that has no work of this kind, or whose inputs
-  // are tainted in the `live` lanes.
-  using Kernel = const Step* (*)(Row* rows, const Step* step, LaneMask* tainted, LaneMask live);
-  static const Step* stop(Row* /*rows*/, const Step* step, LaneMask* /*tainted*/,
-                          LaneMask /*live*/) {
+  // are tainted in the `live` lanes. With no `warp`, a shortcut is no such work.
+  using Kernel = const Step* (*)(Row* rows, const Step* step, LaneMask* tainted, LaneMask live,
+                                 Warp* warp);
+  static const Step* stop(Row* /*rows*/, const Step* step, LaneMask* /*tainted*/, LaneMask /*live*/,
+                          Warp* /*warp*/) {
     return step;
   }
 
   // Runs this step alone, whatever is tainted.
   void run_alone(Row* rows, LaneMask* tainted) const {
     const std::array<Step, 2> steps = {*this, Step{}};
-    kernel(rows, steps.data(), tainted, 0);
+    kernel(rows, steps.data(), tainted, 0, nullptr);
   }
+
+  u64 immediate() const { return in[2] | u64{in[3]} << 32; }  // of a shortcut
 
   Kernel kernel = stop;
   u32 out = 0;
@@ -132,14 +136,19 @@ struct Op {
   bool is_weak_transfer : 1 = false;     // a load or store that no wait can be made of
   bool skips_straight_code : 1 = false;  // a guarded jump past ops that neither wait nor branch
   bool may_signal : 1 = false;           // an atomic or volatile access, perhaps to global memory
+  bool is_far_from_signal : 1 = false;
   bool relays_acquire : 1 = false;
   bool discards_result : 1 = false;  // an atomic whose old value nothing reads
   InstructionId instruction = 0;
   u32 target = 0, otherwise = 0;  // where a jump goes if its guard holds, and if not
   Step::Kernel kernel = nullptr;  // instead of `run`
+  // Does the usual case of `run` within straight code, or else stops there with nothing changed.
+  // Its step has the first output, two inputs and the immediate.
+  Step::Kernel shortcut = nullptr;
   TaintRule taint;
   CollectiveFunction collective = nullptr;
   AtomicUpdate update = nullptr;
+  Handler fallback = nullptr;  // if `run` knows only the usual case
 };
 
 }  // namespace assay::emulator

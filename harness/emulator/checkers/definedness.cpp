@@ -50,6 +50,7 @@ void undefine(Warp& warp, Reg reg, Origin origin) {
   bits.fill(static_cast<u32>(low_bits(reg.bits)));
   copy_lanes(registers.undefined()[reg.row], bits, warp.lanes);
   if (reg.wide()) copy_lanes(registers.undefined()[reg.row + 1], bits, warp.lanes);
+  if (warp.lanes == kAllLanes) return registers.origins(reg.row).fill(origin);
   for (const unsigned lane : EachLane(warp.lanes)) registers.origins(reg.row)[lane] = origin;
 }
 

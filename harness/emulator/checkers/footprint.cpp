@@ -4,7 +4,7 @@
 
 namespace assay::emulator {
 
-void FootprintRecorder::ByteSet::add(Address address, u64 size) {
+inline void FootprintRecorder::ByteSet::add(Address address, u64 size) {
   for (const Address end = address + size; address < end;) {
     const u64 number = address / kPageBytes;
     Recent& recent = recent_[number % recent_.size()];
@@ -17,7 +17,12 @@ void FootprintRecorder::ByteSet::add(Address address, u64 size) {
 
 std::vector<AddressRange> FootprintRecorder::ByteSet::ranges() const {
   std::vector<AddressRange> found;
-  for (const auto& [number, page] : pages_) {
+  std::vector<u64> numbers;
+  numbers.reserve(pages_.size());
+  for (const auto& [number, page] : pages_) numbers.push_back(number);
+  std::ranges::sort(numbers);
+  for (const u64 number : numbers) {
+    const Page& page = pages_.at(number);
     for (std::size_t i = 0; i < page.size(); ++i) {
       for (u64 word = page[i]; word != 0;) {
         const unsigned first = std::countr_zero(word);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <map>
+#include <unordered_map>
 
 #include "harness/emulator/filter/warp_access.h"
 #include "harness/emulator/lanes.h"
@@ -32,7 +32,7 @@ class FootprintRecorder : public Observer {
       u64 number = 0;
       Page* page = nullptr;
     };
-    std::map<u64, Page> pages_;
+    std::unordered_map<u64, Page> pages_;
     std::array<Recent, 1021> recent_;  // a prime, so that lanes a round stride apart do not clash
   };
 

@@ -97,7 +97,7 @@ struct Program {
   std::string name, symbol;             // as the source has it, and mangled
   InstructionId first_instruction = 0;  // of the kernel
   std::vector<Op> ops;
-  std::vector<Step> steps;        // one for each op; it stops unless the op is unguarded arithmetic
+  std::vector<Step> steps;        // one for each op; that of a guarded op stops
   std::vector<Routine> routines;  // the kernel is the first
   std::map<u32, u32> routine_of_function;
   std::vector<CallSite> calls;

@@ -2,6 +2,7 @@
 
 #include "harness/base/error.h"
 #include "harness/emulator/decode/builder.h"
+#include "harness/emulator/filter/shared_words.h"
 #include "harness/emulator/forms.h"
 #include "harness/emulator/memory/layout.h"
 
@@ -11,6 +12,12 @@ namespace {
 constexpr u32 kReservedSharedBytes = 1024;
 
 Step step_of(const Op& op) {
+  if (op.shortcut != nullptr && !op.guard) {
+    return {op.shortcut,
+            op.out[0].row,
+            {op.in[0].row, op.in[1].row, static_cast<u32>(op.immediate),
+             static_cast<u32>(op.immediate >> 32)}};
+  }
   return {op.guard || op.kernel == nullptr ? Step::stop : op.kernel,
           op.out[0].row,
           {op.in[0].row, op.in[1].row, op.in[2].row, op.in[3].row},
@@ -39,6 +46,26 @@ void mark_short_branches(std::span<Op> ops) {
         std::all_of(&ops[op.otherwise], &ops[op.target - 1], [](const Op& skipped) {
           return !skipped.guard && (skipped.kernel != nullptr || skipped.is_weak_transfer);
         });
+  }
+}
+
+// Blocks that take turns can run side by side again from there.
+void mark_ops_far_from_signals(std::span<Op> ops) {
+  constexpr u32 kFar = 128;
+  std::vector<u32> distances(ops.size() + 1, kFar);
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (std::size_t i = ops.size(); i-- > 0;) {
+      const Op& op = ops[i];
+      u32 distance = 0;  // also where the way on is not known
+      if (op.flow == Op::Flow::jump || op.flow == Op::Flow::loop) {
+        distance = 1 + std::min(distances[op.target], op.guard ? distances[op.otherwise] : kFar);
+      } else if (op.only_exits || (op.flow == Op::Flow::next && !op.may_signal)) {
+        distance = op.only_exits ? kFar : 1 + distances[i + 1];
+      }
+      has_changed |= distance < distances[i];
+      distances[i] = std::min(distances[i], distance);
+      ops[i].is_far_from_signal = distances[i] == kFar;
+    }
   }
 }
 
@@ -194,6 +221,8 @@ Program ProgramBuilder::finish() {
   mark_ways_out(program.ops, program.routines.size() > 1 ? program.routines[1].entry
                                                          : static_cast<u32>(program.ops.size()));
   mark_short_branches(program.ops);
+  mark_ops_far_from_signals(program.ops);
+  link_shared_word_loads(program.ops);
   program.steps.reserve(program.ops.size());
   for (const Op& op : program.ops) program.steps.push_back(step_of(op));
   return std::move(program);

@@ -2,9 +2,11 @@
 
 namespace assay::emulator {
 
-BlockFilter::BlockFilter(Attempt& attempt, std::span<const Buffer> shared_arrays)
-    : attempt_(attempt), global_(attempt.claims) {
-  for (const Buffer& array : shared_arrays) shared_.emplace_back(array.size);
+BlockFilter::BlockFilter(Attempt& attempt, std::span<const Buffer> shared_arrays,
+                         u32 warps_in_lockstep)
+    : attempt_(attempt), time_(warps_in_lockstep), global_(attempt.claims) {
+  for (const Buffer& array : shared_arrays)
+    shared_.emplace_back(array.size, attempt.claims.plan().notes_every_read);
 }
 
 void BlockFilter::begin_block() {
@@ -35,7 +37,7 @@ void BlockFilter::admit_global(WarpAccess& access, Access form, u32 warp) {
   } else if (form.non_coherent) {
     access.kind = WarpAccess::Kind::read_only_cache;
   }
-  global_.admit(access, time_.horizon(warp));
+  global_.admit(access, time_.horizon_for(access, warp));
 }
 
 void BlockFilter::admit_deferred(const WarpAccess& access, Access form) {

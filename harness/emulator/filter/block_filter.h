@@ -30,7 +30,7 @@ struct Attempt {
 // The conflict filter for one running block.
 class BlockFilter {
  public:
-  BlockFilter(Attempt& attempt, std::span<const Buffer> shared_arrays);
+  BlockFilter(Attempt& attempt, std::span<const Buffer> shared_arrays, u32 warps_in_lockstep);
 
   void begin_block();
   // One that every live thread has waited at.
@@ -48,7 +48,7 @@ class BlockFilter {
   // Comes before the access. Throws Rerun.
   void admit(WarpAccess& access, Access form, u32 warp) {
     if (access.region->buffer.space != ptx::Space::shared) return admit_global(access, form, warp);
-    shared_[access.region->buffer.id].admit(access, time_.horizon(warp));
+    shared_[access.region->buffer.id].admit(access, time_.horizon_for(access, warp));
   }
   // For a global atomic that DeferredAtomics will make.
   void admit_deferred(const WarpAccess& access, Access form);

@@ -132,6 +132,7 @@ BufferClaims& GlobalClaims::of(const WarpAccess& access, bool changes) {
       return range.begin < region.start + region.buffer.size && region.start < range.end;
     });
     claims = std::make_unique<BufferClaims>(region, cell_shift, may_signal_host || region.on_host);
+    if (may_forget_ && claims->is_tracked) region.let_threads_forget();
   }
   if (claims->is_tracked ? shift >= claims->shift : !changes) return *claims;
   plan_.cell_shifts[region.buffer.id] = std::min(shift, is_planned ? planned->second : shift);

@@ -71,14 +71,17 @@ class GlobalClaims {
   // What earlier attempts have learnt.
   struct Plan {
     std::map<u32, unsigned> cell_shifts;  // by the id of each buffer that is written
+    bool notes_every_read = false;        // of shared memory
     unsigned attempts = 0;
   };
 
-  GlobalClaims(Plan& plan, std::span<const AddressRange> host_memory)
-      : plan_(plan), host_memory_(host_memory) {
+  // In a sampled launch, a store of an undefined value `may_forget` what was there.
+  GlobalClaims(Plan& plan, std::span<const AddressRange> host_memory, bool may_forget)
+      : plan_(plan), host_memory_(host_memory), may_forget_(may_forget) {
     ++plan.attempts;
   }
 
+  const Plan& plan() const { return plan_; }
   // Throws Rerun if the buffer is not tracked closely enough for this access.
   BufferClaims& of(const WarpAccess& access, bool changes);
   void roll_back();
@@ -86,6 +89,7 @@ class GlobalClaims {
  private:
   Plan& plan_;
   std::span<const AddressRange> host_memory_;
+  const bool may_forget_;
   std::mutex mutex_;
   std::map<const Region*, std::unique_ptr<BufferClaims>> buffers_;
 };

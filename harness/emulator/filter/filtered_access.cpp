@@ -4,6 +4,7 @@
 
 #include "harness/emulator/filter/row_kernels.h"
 #include "harness/emulator/run/grid.h"
+#include "harness/emulator/sampling/sample_recorder.h"
 
 namespace assay::emulator {
 namespace filtered {
@@ -45,6 +46,34 @@ namespace {
          access.end <= region->buffer.size;
 }
 
+template <class Bits>
+bool are_defined(Region::Bitmap defined, const WarpAccess& access) {
+  auto all = static_cast<Bits>(~0U);
+#pragma GCC unroll 8
+  for (const u32 offset : access.offsets)
+    all &= defined.bits_at<Bits>(access.base + offset).load(std::memory_order_relaxed);
+  return all == static_cast<Bits>(~0U);
+}
+
+template <class Bits>
+void define(Region::Bitmap defined, const WarpAccess& access) {
+  defined.bias += access.base;
+#pragma GCC unroll 8
+  for (const u32 offset : access.offsets)
+    defined.bits_at<Bits>(offset).store(static_cast<Bits>(~0U), std::memory_order_relaxed);
+}
+
+// The rows of registers that are whole words, in the order of those words in memory.
+std::array<Row*, kMaxAccessBytes / 4> rows_of(RowFile& registers, std::span<const Reg> regs) {
+  std::array<Row*, kMaxAccessBytes / 4> rows;
+  std::size_t count = 0;
+  for (const Reg reg : regs) {
+    rows[count++] = registers.rows() + reg.row;
+    if (reg.wide()) rows[count++] = registers.rows() + reg.row + 1;
+  }
+  return rows;
+}
+
 [[gnu::always_inline]] inline bool is_defined(const WarpAccess& access) {
   Region& region = *access.region;
   if (region.is_defined_below(access.end)) return true;
@@ -53,9 +82,17 @@ namespace {
     return region.run_length(access.end - bytes, bytes, true) == bytes;
   }
   const Region::Bitmap defined = region.bitmap();
+  if (access.size == 16) return are_defined<u16>(defined, access);
+  if (access.size == 8) return are_defined<u8>(defined, access);
   bool all = true;
   for (const u32 offset : access.offsets) all &= defined.test(access.base + offset, access.size);
   return all;
+}
+
+[[gnu::always_inline]] inline void record_sample(RunningWarp& warp, const WarpAccess& access,
+                                                 Access form) {
+  if (SampleRecorder* sample = warp.grid().sample)
+    sample->add(access, form.order, warp.event(access.lanes).instruction, warp.block().id.index);
 }
 
 auto gather_for(unsigned bytes, bool is_signed) {
@@ -72,6 +109,30 @@ void scatter_row(u8* data, const WarpAccess& access, const Row& values) {
   }
 }
 
+[[gnu::always_inline]] inline void scatter(RowFile& registers, std::span<const Reg> values,
+                                           const WarpAccess& access) {
+  u8* data = access.region->data() + access.base;
+  const unsigned bytes = values.front().bits / 8;
+  if (access.size >= 16 && bytes >= 4 && access.lanes == kAllLanes) {
+    const auto rows = rows_of(registers, values);
+    for (u32 at = 0; at < access.size; at += 16)
+      kRowKernels.scatter_quads(data + at, &access.offsets, &rows[at / 4]);
+    return;
+  }
+  for (const Reg in : values) {
+    const Row* rows = registers.rows() + in.row;
+    if (access.contiguous && access.size == 4 && bytes == 4) {
+      kRowKernels.copy(rows, data + access.offsets[0]);
+    } else {
+      (bytes >= 4   ? scatter_row<u32>
+       : bytes == 2 ? scatter_row<u16>
+                    : scatter_row<u8>)(data, access, rows[0]);
+    }
+    if (bytes == 8) scatter_row<u32>(data + 4, access, rows[1]);
+    data += bytes;
+  }
+}
+
 }  // namespace
 }  // namespace filtered
 
@@ -81,6 +142,7 @@ bool load_at_once(RunningWarp& warp, const Op& op) {
   BlockFilter& filter = *warp.block().filter;
   WarpAccess access;
   if (!locate(warp, op, form, access) || filter.lets_through(*access.region, form)) return false;
+  record_sample(warp, access, form);
   filter.admit(access, form, warp.index());
   if (!is_defined(access)) return false;
   if (form.order != Order::weak && access.region->buffer.space != ptx::Space::constant)
@@ -93,6 +155,13 @@ bool load_at_once(RunningWarp& warp, const Op& op) {
     access.contiguous ? kRowKernels.copy(data + access.offsets[0], row)
                       : kRowKernels.gather_words(data, &access.offsets, row);
     warp.registers.tainted()[out.row] = 0;
+    return true;
+  }
+  if (access.size >= 16 && !is_masked && has_whole_outputs(op)) {
+    const auto rows = rows_of(warp.registers, op.out);
+    for (u32 at = 0; at < access.size; at += 16)
+      kRowKernels.gather_quads(data + at, &access.offsets, &rows[at / 4]);
+    for (const Reg out : op.out) warp.registers.tainted()[out.row] = 0;
     return true;
   }
   const auto gather = gather_for(bytes, op.signed_result);
@@ -115,27 +184,6 @@ bool load_at_once(RunningWarp& warp, const Op& op) {
   return true;
 }
 
-bool load_shared_word(RunningWarp& warp, const Op& op) {
-  const u32 base = op.in[0].row, out = op.out[0].row;
-  if (warp.lanes != kAllLanes || warp.registers.tainted(base) != 0) return false;
-  Row* rows = warp.registers.rows();
-  Block& block = warp.block();
-  const u32 array = segment_of(static_cast<u32>(rows[base][0] + op.immediate));
-  if (array >= block.shared.size()) return false;
-  const Region& region = *block.shared[array];
-  SharedFilter& filter = block.filter->shared(array);
-  const Horizon horizon = block.filter->time().horizon(warp.index());
-  Row* offsets = filter.room_for_read(horizon);
-  if (offsets == nullptr || region.defined_prefix() < 4 || region.start % 4 != 0) return false;
-  const u32 flaws = kRowKernels.load_words(
-      region.data(), rows + base, static_cast<u32>(op.immediate - region.start),
-      static_cast<u32>(region.defined_prefix() - 4), offsets, rows + out);
-  if ((flaws & Spread::kOutside) != 0) return false;
-  filter.note_read(horizon, flaws == 0);
-  warp.registers.tainted()[out] = 0;
-  return true;
-}
-
 bool store_at_once(RunningWarp& warp, const Op& op) {
   using namespace filtered;
   const auto form = std::bit_cast<Access>(op.mode);
@@ -147,30 +195,22 @@ bool store_at_once(RunningWarp& warp, const Op& op) {
   WarpAccess access;
   access.kind = WarpAccess::Kind::write;
   if (!locate(warp, op, form, access) || filter.lets_through(*access.region, form)) return false;
+  record_sample(warp, access, form);
   filter.admit(access, form, warp.index());
   warp.split().last_store = warp.at;
   ++warp.grid().epoch;
   Region& region = *access.region;
-  u8* data = region.data() + access.base;
-  const unsigned bytes = values.front().bits / 8;
-  for (const Reg in : values) {
-    const Row* rows = warp.registers.rows() + in.row;
-    if (access.contiguous && access.size == 4 && bytes == 4) {
-      kRowKernels.copy(rows, data + access.offsets[0]);
-    } else {
-      (bytes >= 4   ? scatter_row<u32>
-       : bytes == 2 ? scatter_row<u16>
-                    : scatter_row<u8>)(data, access, rows[0]);
-    }
-    if (bytes == 8) scatter_row<u32>(data + 4, access, rows[1]);
-    data += bytes;
-  }
+  scatter(warp.registers, values, access);
   if (region.is_defined_below(access.end)) return true;
   if (access.contiguous) {
     region.mark_defined(access.base + access.offsets[0], u64{kLanes} * access.size);
     return true;
   }
   const Region::Bitmap defined = region.bitmap();
+  if (access.size == 16 || access.size == 8) {
+    (access.size == 16 ? define<u16> : define<u8>)(defined, access);
+    return true;
+  }
   for (const unsigned lane : EachLane(access.lanes)) {
     defined.set(access.base + access.offsets[lane], access.size);
   }
@@ -189,6 +229,7 @@ bool update_at_once(RunningWarp& warp, const Op& op) {
   if (!locate(warp, op, form, access) || filter.lets_through(*access.region, form)) return false;
   const bool is_deferred = access.region->buffer.space == ptx::Space::global;
   if (is_deferred && !op.discards_result) return false;
+  record_sample(warp, access, form);
   is_deferred ? filter.admit_deferred(access, form) : filter.admit(access, form, warp.index());
   if (!is_defined(access)) return false;
   const Row* values = warp.registers.rows() + value.row;
@@ -232,6 +273,7 @@ void admit(RunningWarp& warp, Access form, AccessKind kind, const Target& target
     }
     if (home == ptx::Space::shared && (target.region->start & (form.size - 1)) != 0)
       throw Rerun::another_way;
+    filtered::record_sample(warp, access, form);
     warp.block().filter->admit(access, form, warp.index());
   }
 }

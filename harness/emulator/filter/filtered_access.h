@@ -8,9 +8,6 @@ namespace assay::emulator {
 // These do all the work of the usual case: defined values and addresses, in bounds in one global,
 // shared or constant buffer. Otherwise they return false, having changed nothing.
 bool load_at_once(RunningWarp& warp, const Op& op);
-// The same for a plain load of one word from shared memory, on which tiled kernels spend their
-// time.
-bool load_shared_word(RunningWarp& warp, const Op& op);
 bool store_at_once(RunningWarp& warp, const Op& op);
 bool update_at_once(RunningWarp& warp, const Op& op);
 

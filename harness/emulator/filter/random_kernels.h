@@ -17,7 +17,8 @@ class RandomKernel {
     shape.grid.x = 1 + random_.below(6);
     shape.block.x = pick<std::uint32_t>({32, 48, 64, 128});
     shape.wants_footprint = random_.below(2) == 0;
-    capability = pick({90, 90, 90, 52});
+    capability = pick({90, 90, 52});
+    is_sampled_ = random_.below(4) == 0;
     // Some run long enough for other host threads to start.
     const std::uint64_t laps = random_.below(8) == 0 ? 4000 : 1;
     body_ = fmt::format(R"(
@@ -29,7 +30,7 @@ class RandomKernel {
                         laps);
     const Access usual = random_access();
     for (std::uint64_t left = 2 + random_.below(4); left != 0; --left) {
-      add_access(usual);
+      add_branch(usual, left);
       body_ += fmt::format("mov.u32 %r11, {};", 2 + left);
       body_ +=
           pick<const char*>({"", "", "bar.sync 0;", "bar.sync 0;", "bar.warp.sync -1;",
@@ -49,7 +50,10 @@ class RandomKernel {
                                                 device.upload(words, "b"),
                                                 device.allocate(4 * words.size(), "c")};
     std::vector<std::uint32_t> all;
+    device.device().begin_call({.sample_blocks = is_sampled_, .poisons_undetermined = true});
     if (!device.launch(shape, buffers)) return all;
+    // The second computes on what the first left undetermined.
+    if (is_sampled_ && !device.launch(shape, buffers)) return all;
     for (const Address buffer : buffers) {
       words = device.read<std::uint32_t>(buffer, words.size());
       all.insert(all.end(), words.begin(), words.end());
@@ -123,7 +127,19 @@ class RandomKernel {
         instruction(is_shared, size));
   }
 
+  // Below 7.0, it matters which lanes take a path together.
+  void add_branch(const Access& usual, std::uint64_t label) {
+    if (random_.below(3) != 0) return add_access(usual);
+    body_ += fmt::format("and.b32 %r10, %t, {}; setp.eq.u32 %p4, %r10, 0; @%p4 bra ELSE{};",
+                         pick({1, 16, 31, 32}), label);
+    for (std::uint64_t left = 1 + random_.below(2); left != 0; --left) add_access(usual);
+    body_ += fmt::format("bra JOIN{0}; ELSE{0}:", label);
+    for (std::uint64_t left = random_.below(3); left != 0; --left) add_access(usual);
+    body_ += fmt::format("{} JOIN{}:", label == 1 ? pick<const char*>({"", "ret;"}) : "", label);
+  }
+
   Random random_;
+  bool is_sampled_ = false;
   const bool counts_ = random_.below(8) == 0;  // mostly with atomics
   std::string body_;
 };

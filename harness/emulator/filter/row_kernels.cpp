@@ -26,20 +26,30 @@ Spread find_offsets(const Row* low, const Row* high, u64 shift, LaneMask lanes, 
   return spread;
 }
 
-u32 load_words(const u8* data, const Row* addresses, u32 shift, u32 last, Row* offsets, Row* out) {
+bool load_words(const u8* data, const Row* addresses, u32 shift, u32 last, Row* offsets, Row* out) {
   const Spread spread = find_offsets(addresses, nullptr, shift, kAllLanes, 4, offsets);
-  if (spread.greatest > last || (spread.flaws & Spread::kOutside) != 0) return Spread::kOutside;
+  if (spread.greatest > last || (spread.flaws & Spread::kOutside) != 0) return false;
   gather_row<u32>(data, offsets, out);
-  return spread.flaws;
+  return true;
 }
 
 void copy(const void* from, void* to) { std::memcpy(to, from, sizeof(Row)); }
 
+void gather_quads(const u8* data, const Row* offsets, Row* const* out) {
+  for (std::size_t word = 0; word < 4; ++word) gather_row<u32>(data + 4 * word, offsets, out[word]);
+}
+
+void scatter_quads(u8* data, const Row* offsets, const Row* const* in) {
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    for (std::size_t word = 0; word < 4; ++word)
+      std::memcpy(data + (*offsets)[lane] + 4 * word, &(*in[word])[lane], 4);
+  }
+}
+
 #if defined(__x86_64__)
-// Compilers reduce a vector far more slowly than one test of it takes.
-using Eight = u32 __attribute__((vector_size(32), may_alias, aligned(4)));
 constexpr Eight kRamp = {0, 1, 2, 3, 4, 5, 6, 7};
 
+// Compilers reduce a vector far more slowly than one test of it takes.
 [[ASSAY_AVX2, gnu::always_inline]] inline bool is_zero(const Eight& words) {
   const auto bits = reinterpret_cast<__m256i>(words);
   return _mm256_testz_si256(bits, bits) != 0;
@@ -100,19 +110,18 @@ const Eight* eights_of(const Row* row) { return reinterpret_cast<const Eight*>(r
   }
 }
 
-[[ASSAY_AVX2]] u32 load_words_avx2(const u8* data, const Row* addresses, u32 shift, u32 last,
-                                   Row* offsets, Row* out) {
-  Eight greatest{}, any{}, irregular{}, expected = kRamp * 4 + ((*addresses)[0] + shift);
+[[ASSAY_AVX2]] bool load_words_avx2(const u8* data, const Row* addresses, u32 shift, u32 last,
+                                    Row* offsets, Row* out) {
+  Eight greatest{}, bits{};
 #pragma GCC unroll 4
-  for (unsigned i = 0; i < 4; ++i, expected += 32) {
+  for (unsigned i = 0; i < 4; ++i) {
     const Eight offset = reinterpret_cast<Eight*>(offsets)[i] = eights_of(addresses)[i] + shift;
     greatest = greatest > offset ? greatest : offset;
-    any |= offset;
-    irregular |= offset ^ expected;
+    bits |= offset;
   }
-  if (!is_zero(reinterpret_cast<Eight>(greatest > last) | (any & 3))) return Spread::kOutside;
+  if (!is_zero(reinterpret_cast<Eight>(greatest > last) | (bits & 3))) return false;
   gather_words_avx2(data, offsets, out);
-  return is_zero(irregular) ? 0 : Spread::kIrregular;
+  return true;
 }
 
 [[ASSAY_AVX2]] void copy_avx2(const void* from, void* to) {
@@ -120,6 +129,46 @@ const Eight* eights_of(const Row* row) { return reinterpret_cast<const Eight*>(r
   for (unsigned i = 0; i < 4; ++i) {
     _mm256_storeu_si256(static_cast<__m256i_u*>(to) + i,
                         _mm256_loadu_si256(static_cast<const __m256i_u*>(from) + i));
+  }
+}
+
+// Of the four by four words in each half.
+[[ASSAY_AVX2, gnu::always_inline]] inline void transpose(__m256i* words) {
+  const __m256i a = _mm256_unpacklo_epi32(words[0], words[1]);
+  const __m256i b = _mm256_unpackhi_epi32(words[0], words[1]);
+  const __m256i c = _mm256_unpacklo_epi32(words[2], words[3]);
+  const __m256i d = _mm256_unpackhi_epi32(words[2], words[3]);
+  words[0] = _mm256_unpacklo_epi64(a, c);
+  words[1] = _mm256_unpackhi_epi64(a, c);
+  words[2] = _mm256_unpacklo_epi64(b, d);
+  words[3] = _mm256_unpackhi_epi64(b, d);
+}
+
+[[ASSAY_AVX2]] void gather_quads_avx2(const u8* data, const Row* offsets, Row* const* out) {
+  for (unsigned lane = 0; lane < kLanes; lane += 8) {
+    const auto quad = [&](unsigned i) {
+      return reinterpret_cast<const __m128i_u*>(data + (*offsets)[lane + i]);
+    };
+    __m256i words[4];
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; ++i) words[i] = _mm256_loadu2_m128i(quad(i + 4), quad(i));
+    transpose(words);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; ++i) reinterpret_cast<__m256i*>(out[i])[lane / 8] = words[i];
+  }
+}
+
+[[ASSAY_AVX2]] void scatter_quads_avx2(u8* data, const Row* offsets, const Row* const* in) {
+  for (unsigned lane = 0; lane < kLanes; lane += 8) {
+    const auto quad = [&](unsigned i) {
+      return reinterpret_cast<__m128i_u*>(data + (*offsets)[lane + i]);
+    };
+    __m256i words[4];
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; ++i) words[i] = reinterpret_cast<const __m256i*>(in[i])[lane / 8];
+    transpose(words);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; ++i) _mm256_storeu2_m128i(quad(i + 4), quad(i), words[i]);
   }
 }
 #endif
@@ -131,9 +180,10 @@ RowKernels row_kernels() {
 #if defined(__x86_64__)
   if (vector_unit() != VectorUnit::baseline)
     return {rows::find_offsets_avx2, rows::gather_words_avx2, rows::load_words_avx2,
-            rows::copy_avx2};
+            rows::copy_avx2,         rows::gather_quads_avx2, rows::scatter_quads_avx2};
 #endif
-  return {rows::find_offsets, gather_row<u32>, rows::load_words, rows::copy};
+  return {rows::find_offsets, gather_row<u32>,    rows::load_words,
+          rows::copy,         rows::gather_quads, rows::scatter_quads};
 }
 
 }  // namespace assay::emulator

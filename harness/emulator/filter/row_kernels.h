@@ -20,11 +20,14 @@ struct RowKernels {
   Spread (*find_offsets)(const Row* low, const Row* high, u64 shift, LaneMask lanes, u32 size,
                          Row* offsets);
   void (*gather_words)(const u8* data, const Row* offsets, Row* out);
-  // Both of those for all 32 lanes and addresses of 32 bits, if no offset is beyond `last`. Returns
-  // the flaws. `out` may be `addresses`.
-  u32 (*load_words)(const u8* data, const Row* addresses, u32 shift, u32 last, Row* offsets,
-                    Row* out);
+  // Both of those for all 32 lanes and addresses of 32 bits, if every offset is aligned and none is
+  // beyond `last`. `out` may be `addresses`.
+  bool (*load_words)(const u8* data, const Row* addresses, u32 shift, u32 last, Row* offsets,
+                     Row* out);
   void (*copy)(const void* from, void* to);
+  // Between four words at each of 32 offsets, and four rows.
+  void (*gather_quads)(const u8* data, const Row* offsets, Row* const* out);
+  void (*scatter_quads)(u8* data, const Row* offsets, const Row* const* in);
 };
 
 // The quickest that vector_unit() allows.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kMostNoted = 4096;
 
-// These return 1 if each lane follows what it finds, in 32 cells side by side.
+// These two return 1 if each lane follows what it finds.
 [[gnu::always_inline]] inline u32 follow_row(const Stamp* cells, const Horizon* of) {
   const Horizon horizon = *of;
   u32 all = 1;
@@ -18,11 +18,20 @@ constexpr std::size_t kMostNoted = 4096;
   return all;
 }
 
-[[gnu::always_inline]] inline u32 write_row(Stamp* cells, const Horizon* of) {
-  const u32 all = follow_row(cells, of);
-  const Stamp lane_zero = of->lane_zero;
+[[gnu::always_inline]] inline u32 follow_scattered(const Stamp* cells, const PerLane<u32>* offsets,
+                                                   unsigned shift, const Horizon* of) {
+  Row found;
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kLanes; lane += 8) {
+    const auto cell = [&](unsigned i) { return cells[(*offsets)[lane + i] >> shift]; };
+    reinterpret_cast<Eight&>(found[lane]) =
+        Eight{cell(0), cell(1), cell(2), cell(3), cell(4), cell(5), cell(6), cell(7)};
+  }
+  return follow_row(found.data(), of);
+}
+
+[[gnu::always_inline]] inline void stamp_row(Stamp* cells, Stamp lane_zero) {
   for (u32 lane = 0; lane < kLanes; ++lane) cells[lane] = lane_zero + lane;
-  return all;
 }
 
 [[gnu::always_inline]] inline void join_row(Stamp* cells, const Horizon* of) {
@@ -31,7 +40,8 @@ constexpr std::size_t kMostNoted = 4096;
 }
 
 const auto kFollowRow = Clones<follow_row>::up_to_avx2();
-const auto kWriteRow = Clones<write_row>::up_to_avx2();
+const auto kFollowScattered = Clones<follow_scattered>::up_to_avx2();
+const auto kStampRow = Clones<stamp_row>::up_to_avx2();
 const auto kJoinRow = Clones<join_row>::up_to_avx2();
 
 }  // namespace
@@ -56,7 +66,7 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
   if (rest.size >> shift_ == 0) narrow_cells(std::countr_zero(rest.size));
   const Horizon horizon = rest.horizon;
   const unsigned shift = shift_, width = rest.size >> shift;
-  const bool is_row = rest.contiguous && width == 1 && horizon.met == nullptr;
+  const bool is_row = rest.contiguous && width == 1;
   const auto each_cell = [&, lanes = rest.lanes](Stamp* cells, auto visit) {
     for (unsigned part = 0; part < width; ++part, ++cells) {
       if (lanes != kAllLanes) {
@@ -68,32 +78,36 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
     }
   };
   bool is_ordered = true;
-  // One branch for both, since either may be as likely as not.
+  // One branch for all, since each may be as likely as not.
+  const Stamp own_past = std::max(horizon.barrier, horizon.synced);
   const auto is_old_or_own = [&](Stamp cell, unsigned lane) {
-    return ((cell ^ (horizon.lane_zero + lane)) & (u32{cell < horizon.barrier} - 1)) == 0;
+    const Stamp past = horizon.is_own_warp(cell) != 0 ? own_past : horizon.barrier;
+    return ((cell ^ (horizon.lane_zero + lane)) & (u32{cell < past} - 1)) == 0;
   };
   const auto follow = [&](Stamp cell, unsigned lane) {
     if (!is_old_or_own(cell, lane)) [[unlikely]]
       is_ordered &= horizon.follows_by_any_order(cell, lane);
   };
+  // It leaves out barriers of some warps, so false is only a doubt.
+  const auto all_follow = [&](const Stamp* cells) {
+    if (is_row) return kFollowRow(cells + (offsets[0] >> shift), &horizon) != 0;
+    return width == 1 && rest.lanes == kAllLanes &&
+           kFollowScattered(cells, &offsets, shift, &horizon) != 0;
+  };
   for (const unsigned other : EachLane(kinds_ & ~bit_of(kind))) {
     Stamp* cells = cells_[other].data();
-    if (is_row) {
-      is_ordered &= kFollowRow(cells + (offsets[0] >> shift), &horizon) != 0;
-    } else {
-      each_cell(cells, follow);
-    }
+    if (!all_follow(cells)) each_cell(cells, follow);
   }
   Stamp* own = cells_[static_cast<u8>(kind)].data();
-  if (kind == WarpAccess::Kind::write && is_row) {
-    is_ordered &= kWriteRow(own + (offsets[0] >> shift), &horizon) != 0;
+  if (is_row && kind != WarpAccess::Kind::write && horizon.met == nullptr) {
+    kJoinRow(own + (offsets[0] >> shift), &horizon);
+  } else if (is_row && all_follow(own)) {
+    kStampRow(own + (offsets[0] >> shift), horizon.lane_zero);
   } else if (kind == WarpAccess::Kind::write) {
     each_cell(own, [&](Stamp& cell, unsigned lane) {
       follow(cell, lane);
       cell = horizon.lane_zero + lane;
     });
-  } else if (is_row) {
-    kJoinRow(own + (offsets[0] >> shift), &horizon);
   } else {
     each_cell(own, [&](Stamp& cell, unsigned lane) {
       cell = is_old_or_own(cell, lane) ? horizon.lane_zero + lane
@@ -104,6 +118,7 @@ void SharedFilter::stamp(WarpAccess::Kind kind, const PerLane<u32>& offsets,
 }
 
 void SharedFilter::check(const WarpAccess& access, const Horizon& horizon) {
+  if (has_overlooked_ && access.kind != WarpAccess::Kind::read) throw Rerun::noting_every_read;
   if (access.kind == WarpAccess::Kind::atomic && access.size != atomic_size_) {
     if ((kinds_ & bit_of(access.kind)) != 0) throw Rerun::another_way;
     atomic_size_ = access.size;

@@ -11,7 +11,8 @@ namespace assay::emulator {
 // The conflict filter for one shared array of one block.
 class SharedFilter {
  public:
-  explicit SharedFilter(u64 bytes) : bytes_(bytes) {}
+  SharedFilter(u64 bytes, bool notes_every_read)
+      : bytes_(bytes), most_reads_noted_(notes_every_read ? SIZE_MAX : kManyReads) {}
 
   // Throws Rerun.
   void admit(const WarpAccess& access, const Horizon& horizon) {
@@ -28,6 +29,12 @@ class SharedFilter {
     noted.rest = {horizon, access.lanes, access.size, access.contiguous};
   }
 
+  // After so many reads, hardly any kernel writes the array before a barrier. If this gives true,
+  // the caller makes a read of which the filter hears no more.
+  bool overlooks_read() {
+    if (noted_count_ < most_reads_noted_ || kinds_ != bit_of(WarpAccess::Kind::read)) return false;
+    return has_overlooked_ = true;
+  }
   // Where to put the offsets of a whole warp's read of words, or null if admit() must see it.
   Row* room_for_read(const Horizon& horizon) {
     const bool has_room = kinds_ <= bit_of(WarpAccess::Kind::read) && noted_count_ != noted_room_;
@@ -38,10 +45,15 @@ class SharedFilter {
     noted_[noted_count_++].rest = {horizon, kAllLanes, 4, contiguous};
   }
 
-  void pass_barrier() { kinds_ = noted_count_ = 0; }
+  void pass_barrier() {
+    kinds_ = noted_count_ = 0;
+    has_overlooked_ = false;
+  }
   void clear_stamps();
 
  private:
+  static constexpr std::size_t kManyReads = 96;
+
   struct Noted {
     struct Rest {
       Horizon horizon;
@@ -62,6 +74,8 @@ class SharedFilter {
   void narrow_cells(unsigned shift);
 
   u64 bytes_;
+  std::size_t most_reads_noted_;
+  bool has_overlooked_ = false;
   unsigned kinds_ = 0;  // since the barrier
   u32 atomic_size_ = 0;
   // Accesses of one kind, which get their stamps only if another kind follows.

@@ -222,7 +222,7 @@ bool decode_prmt(Decoder& d) {
 template <auto On32, auto On64, u8 Moved = 0>
 bool decode_by_width(Decoder& d) {
   const auto is_wide = d.take_one_of({"b32", "b64"});
-  if (is_wide) d.compute(*is_wide ? lanewise<On64>() : lanewise<On32>(), {.moved = Moved});
+  if (is_wide) d.compute(*is_wide ? lanewise<On64>() : vectorised<On32>(), {.moved = Moved});
   return is_wide.has_value();
 }
 

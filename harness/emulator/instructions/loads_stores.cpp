@@ -3,9 +3,11 @@
 #include "harness/emulator/checkers/bounds.h"
 #include "harness/emulator/decode/builder.h"
 #include "harness/emulator/filter/filtered_access.h"
+#include "harness/emulator/filter/shared_words.h"
 #include "harness/emulator/instructions/conversions.h"
 #include "harness/emulator/instructions/families.h"
 #include "harness/emulator/instructions/integer_types.h"
+#include "harness/emulator/memory/local_rows.h"
 #include "harness/emulator/run/grid.h"
 
 // The first input of a load or store is its base address, and the rest are what it stores. Its
@@ -44,7 +46,7 @@ const std::array kFromRows = {Clones<from_rows<1>>::up_to_avx2(),
 
 using WordRows = std::array<Row, kMaxAccessBytes / 4>;
 
-// For outputs that are whole words and have no bits to extend.
+// For an op that has_whole_outputs().
 void write_outputs(RunningWarp& warp, const Op& op, const Row* words) {
   for (const Reg out : op.out) {
     warp.write_row(out.row, *words++);
@@ -91,7 +93,7 @@ void read_undefined_inputs(RowFile& registers, const Op& op, LaneMask lanes, Pac
 }
 
 // Returns the lanes in which an input may be undefined.
-LaneMask read_inputs(const Warp& warp, const Op& op, Row* words) {
+[[gnu::noinline]] LaneMask read_inputs(const Warp& warp, const Op& op, Row* words) {
   LaneMask tainted = 0;
   for (const Reg in : std::span(op.in).subspan(1)) {
     *words++ = warp.registers.rows()[in.row];
@@ -132,59 +134,13 @@ void write_narrow_outputs(RunningWarp& warp, const Op& op, const Packet& packet,
   }
 }
 
-bool has_whole_outputs(const Op& op) {
-  return op.result_bits >= 32 &&
-         std::ranges::all_of(op.out, [&](Reg out) { return out.bits == op.result_bits; });
-}
-
-constexpr u32 kNotUniform = ~u32{0};
-
-// The first word of an access to local memory that is in bounds, aligned, and at the same place in
-// every lane.
-u32 uniform_local_word(RunningWarp& warp, const Op& op, Access access) {
-  const bool is_generic = access.space == ptx::Space::generic;
-  if (!is_generic && access.space != ptx::Space::local) return kNotUniform;
-  const Reg base = op.in[0];
-  const Row* rows = warp.registers.rows() + base.row;
-  const Address first = warp.bits(base, first_lane(warp.lanes));
-  const Address address = first + op.immediate;
-  if (is_generic && !in_window(address, kLocalWindow)) return kNotUniform;
-  LaneMask same =
-      lanes_equal_to(rows[0], static_cast<u32>(first)) & ~warp.registers.tainted(base.row);
-  if (is_generic && base.wide()) same &= lanes_equal_to(rows[1], static_cast<u32>(first >> 32));
-  const FramePart* part = find_frame_part(*warp.at.context, static_cast<u32>(address));
-  if ((warp.lanes & ~same) != 0 || part == nullptr || (address & (access.size - 1)) != 0)
-    return kNotUniform;
-  const u32 offset = static_cast<u32>(address) - part->start;
-  if (u64{offset} + access.size > part->bytes) return kNotUniform;
-  return part->first_word + (part->start % 4 + offset) / 4;
-}
-
-bool load_local_rows(RunningWarp& warp, const Op& op, Access access) {
-  const u32 first = uniform_local_word(warp, op, access);
-  if (first == kNotUniform) return false;
-  for (u32 i = 0; i < access.size / 4U; ++i) {
-    if (!warp.local.defined(first + i, warp.lanes)) return false;
-  }
-  write_outputs(warp, op, &warp.local.row(first));
-  return true;
-}
-
 [[gnu::noinline]] void load_lane_by_lane(RunningWarp& warp, const Op& op) {
   const auto access = std::bit_cast<Access>(op.mode);
-  const bool is_whole = has_whole_outputs(op);
-  if (is_whole && load_local_rows(warp, op, access)) return;
   Addresses addresses;
   Packet packet;
   load(warp, access, compute_addresses(warp, op.in[0], op.immediate, addresses), addresses, packet);
   const unsigned bytes = op.result_bits / 8;
-  if (is_whole) {
-    WordRows words;
-    kToRows[std::countr_zero(access.size / 4U)](packet.bytes.data(), words.data());
-    write_outputs(warp, op, words.data());
-    if (packet.tainted != 0) write_undefined_outputs(warp.registers, op, packet, access.size);
-    return;
-  }
+  if (has_whole_outputs(op)) return write_whole_outputs(warp, op, packet, access.size);
   if (bytes == 1) {
     (op.signed_result ? write_narrow_outputs<s8> : write_narrow_outputs<u8>)(warp, op, packet,
                                                                              access.size);
@@ -210,12 +166,6 @@ bool load_local_rows(RunningWarp& warp, const Op& op, Access access) {
   if (bytes >= 4) {
     WordRows words;
     const LaneMask tainted = read_inputs(warp, op, words.data());
-    const u32 first = tainted == 0 ? uniform_local_word(warp, op, access) : kNotUniform;
-    if (first != kNotUniform) {
-      for (u32 i = 0; i < access.size / 4U; ++i)
-        warp.local.set_row(first + i, words[i], warp.lanes);
-      return;
-    }
     kFromRows[std::countr_zero(access.size / 4U)](words.data(), packet.bytes.data());
     if (tainted != 0) read_undefined_inputs(warp.registers, op, tainted, packet, access.size);
   } else {
@@ -238,11 +188,6 @@ void run_load(Warp& plain_warp, const Op& op) {
   RunningWarp& warp = running(plain_warp);
   if (op.may_signal && warp.pause()) return;
   if (!is_filtered(warp, op) || !load_at_once(warp, op)) load_lane_by_lane(warp, op);
-}
-
-void run_shared_word_load(Warp& plain_warp, const Op& op) {
-  RunningWarp& warp = running(plain_warp);
-  if (!warp.block().filter || !load_shared_word(warp, op)) run_load(warp, op);
 }
 
 void run_store(Warp& plain_warp, const Op& op) {
@@ -338,8 +283,8 @@ bool decode_ld(Decoder& d) {
   op.signed_result = type.is_signed();
   if (access.space == ptx::Space::shared && op.is_weak_transfer && access.size == 4 &&
       type.bytes == 4 && !op.out[0].wide())
-    op.run = run_shared_word_load;
-  if (!is_fixed || !move_parameters(d, op, access, type)) d.emit(op);
+    op.shortcut = shared_word_load();
+  if (!is_fixed || !move_parameters(d, op, access, type)) d.emit(with_local_rows(op));
   return op.out.size() * op.result_bits / 8 == access.size;
 }
 
@@ -349,12 +294,20 @@ bool decode_st(Decoder& d) {
   Op op = transfer_op(d, access, d.operand(0));
   op.run = run_store;
   for (const Reg in : source_elements(d, d.operand(1), bits_of(type))) op.in.push_back(in);
-  d.emit(op);
+  d.emit(with_local_rows(op));
   return (op.in.size() - 1) * op.in[1].bits / 8 == access.size;
 }
 
 }  // namespace
 }  // namespace transfers
+
+void write_whole_outputs(Warp& warp, const Op& op, const Packet& packet, unsigned size) {
+  using namespace transfers;
+  WordRows words;
+  kToRows[std::countr_zero(size / 4)](packet.bytes.data(), words.data());
+  write_outputs(running(warp), op, words.data());
+  if (packet.tainted != 0) write_undefined_outputs(warp.registers, op, packet, size);
+}
 
 Op local_transfer(AddressOperand place, Reg reg, bool stores) {
   const Access access{.space = ptx::Space::local, .size = static_cast<u8>(reg.bits / 8)};
@@ -364,7 +317,7 @@ Op local_transfer(AddressOperand place, Reg reg, bool stores) {
         .immediate = place.offset,
         .result_bits = static_cast<u8>(reg.bits)};
   stores ? op.in.push_back(reg) : op.out.push_back(reg);
-  return op;
+  return with_local_rows(op);
 }
 
 ptx::Space take_space(Decoder& decoder) {

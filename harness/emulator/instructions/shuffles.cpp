@@ -1,3 +1,7 @@
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
 #include "harness/emulator/instructions/families.h"
 #include "harness/emulator/run/collectives.h"
 #include "harness/emulator/run/grid.h"
@@ -44,44 +48,83 @@ void shuffle(WarpCollective& collective) {
   }
 }
 
-template <u32 Way>
-[[gnu::always_inline]] inline void find_sources(const Row* __restrict b,
-                                                const Row* __restrict bounds, Row* __restrict out) {
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    const Source source = source_of(Way, lane, (*b)[lane], (*bounds)[lane]);
-    out[0][lane] = source.lane;
-    out[1][lane] = source.in_range;
+// A sampled launch tracks whole lanes alone.
+void taint_results(RunningWarp& warp, const Op& op, LaneMask values, LaneMask doubts,
+                   const Row& sources) {
+  LaneMask moved = values;
+  if (values != 0 && values != kAllLanes) {
+    moved = 0;
+    for (unsigned lane = 0; lane < kLanes; ++lane) moved |= (values >> sources[lane] & 1) << lane;
+  }
+  for (std::size_t i = 0; i < op.out.size(); ++i) {
+    warp.registers.tainted()[op.out[i].row] |= ((i == 0 ? moved : 0) | doubts) & warp.lanes;
+    warp.registers.undefine_every_bit(op.out[i]);
   }
 }
 
-const std::array kFindSources = {
-    Clones<find_sources<up>>::up_to_avx2(), Clones<find_sources<down>>::up_to_avx2(),
-    Clones<find_sources<butterfly>>::up_to_avx2(), Clones<find_sources<indexed>>::up_to_avx2()};
+#if defined(__x86_64__)
+[[ASSAY_AVX512]] inline void permute_avx512(const Row& values, const Row& sources, Row& results) {
+  const __m512i low = _mm512_load_si512(&values[0]), high = _mm512_load_si512(&values[16]);
+  for (const unsigned lane : {0, 16}) {
+    _mm512_store_si512(&results[lane],
+                       _mm512_permutex2var_epi32(low, _mm512_load_si512(&sources[lane]), high));
+  }
+}
+#endif
+
+template <VectorUnit Unit>
+[[gnu::always_inline]] inline void permute(const Row& values, const Row& sources, Row& results) {
+#if defined(__x86_64__)
+  if constexpr (Unit == VectorUnit::avx512) return permute_avx512(values, sources, results);
+#endif
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kLanes; lane += 8) {
+    const auto value = [&](unsigned i) { return values[sources[lane + i]]; };
+    reinterpret_cast<Eight&>(results[lane]) =
+        Eight{value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)};
+  }
+}
 
 // The usual case, in which the lanes are together and read defined values from one another.
-void run_shuffle(Warp& plain_warp, const Op& op) {
+template <VectorUnit Unit, u32 Way>
+[[gnu::always_inline]] inline void run_shuffle(Warp& plain_warp, const Op& op) {
   RunningWarp& warp = running(plain_warp);
   const RowFile& registers = warp.registers;
-  const LaneMask tainted = registers.tainted(op.in[0].row) | registers.tainted(op.in[1].row) |
-                           registers.tainted(op.in[2].row);
+  const LaneMask tainted = registers.tainted(op.in[0].row) & warp.lanes;
+  const LaneMask doubts =
+      (registers.tainted(op.in[1].row) | registers.tainted(op.in[2].row)) & warp.lanes;
+  const bool is_whole = meets_whole_warp(warp, op);
   Row groups;
-  if ((tainted & warp.lanes) != 0 || !find_groups(warp, op, groups)) return meet(warp, op);
-  std::array<Row, 2> results;
-  kFindSources[op.mode](registers.rows() + op.in[1].row, registers.rows() + op.in[2].row,
-                        results.data());
-  const Row& values = registers.rows()[op.in[0].row];
-  if (warp.lanes != kAllLanes || groups[0] != kAllLanes) {
-    for (const unsigned lane : EachLane(warp.lanes)) {
-      if (!has_lane(groups[lane], results[0][lane])) return meet(warp, op);
-    }
+  if (((tainted | doubts) != 0 && !warp.grid().sampling) ||
+      (!is_whole && !find_groups(warp, op, groups)))
+    return meet(warp, op);
+  Row sources, in_range, results;
+  const Row &values = registers.rows()[op.in[0].row], &b = registers.rows()[op.in[1].row],
+            &bounds = registers.rows()[op.in[2].row];
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    const Source source = source_of(Way, lane, b[lane], bounds[lane]);
+    sources[lane] = source.lane;
+    in_range[lane] = source.in_range;
   }
-  for (u32& source : results[0]) source = values[source];
-  announce_collectives(warp, op, groups);
+  for (const unsigned lane : EachLane(is_whole ? 0 : warp.lanes)) {
+    if (!has_lane(groups[lane], sources[lane])) return meet(warp, op);
+  }
+  permute<Unit>(values, sources, results);
+  is_whole ? announce_collective(warp, op, kAllLanes) : announce_collectives(warp, op, groups);
   for (std::size_t i = 0; i < op.out.size(); ++i) {
-    warp.write_row(op.out[i].row, results[i]);
+    warp.write_row<Unit>(op.out[i].row, i == 0 ? results : in_range);
     warp.registers.tainted()[op.out[i].row] &= ~warp.lanes;
   }
+  if ((tainted | doubts) != 0) taint_results(warp, op, tainted, doubts, sources);
 }
+
+template <u32 Way>
+Handler shuffle_handler() {
+  return best_clone([](auto unit) { return &run_shuffle<unit(), Way>; });
+}
+
+const std::array kRunShuffle = {shuffle_handler<up>(), shuffle_handler<down>(),
+                                shuffle_handler<butterfly>(), shuffle_handler<indexed>()};
 
 bool decode_shfl(Decoder& d) {
   const auto direction = d.take_one_of({"up", "down", "bfly", "idx"});
@@ -93,7 +136,7 @@ bool decode_shfl(Decoder& d) {
           : Outputs{d.destination(out, 32)};
   Op op = collective_op(shuffle, outputs, {d.source(1, 32), d.source(2, 32), d.source(3, 32)},
                         d.take("sync") ? d.source(4, 32) : Reg{}, *direction);
-  op.run = run_shuffle;
+  op.run = kRunShuffle[*direction];
   op.ignores_mask_in_lockstep = true;
   d.emit(op);
   return true;

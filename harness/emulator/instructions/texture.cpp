@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "harness/base/error.h"
 #include "harness/emulator/access.h"
@@ -17,17 +18,21 @@ struct TextureFetch {
 // Far outside any texture, yet safe to compute with.
 constexpr double kFarCoordinate = 0x1p40;
 
-s64 texel_number(u64 coordinate, TextureFetch fetch, bool normalized, s64 size) {
+[[gnu::always_inline]] inline s64 texel_number(u64 coordinate, TextureFetch fetch, bool normalized,
+                                               s64 size) {
   if (!fetch.float_coordinates) return static_cast<s32>(coordinate);
-  const FloatFormat single(Precision::f32);
-  if (single.is_nan(coordinate)) return 0;
-  const double position = to_double(single, single.flushed(coordinate));
-  return std::floor(std::clamp(position, -kFarCoordinate, kFarCoordinate) *
-                    (normalized ? size : 1));
+  const auto real = std::bit_cast<float>(static_cast<u32>(coordinate));
+  // NaN and subnormal numbers count as zero.
+  if (!(std::abs(real) >= std::numeric_limits<float>::min())) return 0;
+  const double position =
+      std::clamp<double>(real, -kFarCoordinate, kFarCoordinate) * (normalized ? size : 1);
+  const auto whole = static_cast<s64>(position);
+  return whole - (position < static_cast<double>(whole) ? 1 : 0);
 }
 
 // Nothing for a texel of the border. Only normalised coordinates wrap or mirror.
-std::optional<u64> inside_edges(s64 at, s64 size, Texture::Edge edge, bool normalized) {
+[[gnu::always_inline]] inline std::optional<u64> inside_edges(s64 at, s64 size, Texture::Edge edge,
+                                                              bool normalized) {
   const auto modulo = [&](s64 period) { return (at % period + period) % period; };
   if (at >= 0 && at < size) return at;
   if (edge == Texture::Edge::border) return std::nullopt;
@@ -41,7 +46,8 @@ unsigned texel_bytes(const Texture& texture) { return texture.channels * texture
 std::optional<Address> texel_address(const Texture& texture, TextureFetch fetch, u64 x, u64 y) {
   const bool linear_memory = texture.height == 0;
   const bool normalized = texture.normalized_coordinates && !linear_memory;
-  const auto locate = [&](u64 coordinate, u64 size, Texture::Edge edge) {
+  const auto locate = [&](u64 coordinate, u64 size, Texture::Edge edge)
+      __attribute__((always_inline)) {
     if (linear_memory || !fetch.float_coordinates) edge = Texture::Edge::border;
     return inside_edges(texel_number(coordinate, fetch, normalized, size), size, edge, normalized);
   };
@@ -82,7 +88,7 @@ const Texture& texture_of(Warp& warp, const Op& op, unsigned lane) {
 
 // Fetches for those of `lanes` that use the same texture as the first, and returns them.
 LaneMask fetch_from_one_texture(Warp& warp, const Op& op, LaneMask lanes) {
-  const Texture& texture = texture_of(warp, op, first_lane(lanes));
+  const Texture texture = texture_of(warp, op, first_lane(lanes));
   const u64 handle = warp.bits(op.in[0], first_lane(lanes));
   LaneMask served = 0, inside = 0;
   Addresses addresses{};
@@ -101,13 +107,16 @@ LaneMask fetch_from_one_texture(Warp& warp, const Op& op, LaneMask lanes) {
     load(warp, Access{.space = ptx::Space::global, .size = size, .non_coherent = true}, inside,
          addresses, packet);
   }
+  if (inside == warp.lanes && texture.channels == 4 && channel_bytes == 4 &&
+      has_whole_outputs(op)) {
+    write_whole_outputs(warp, op, packet, size);
+    return served;
+  }
   for (const unsigned lane : EachLane(served)) {
     for (int channel = 0; channel < 4; ++channel) {
       Value value;
       if (has_lane(inside, lane) && channel < texture.channels) {
-        // The usual width apart, since a constant one is a plain load.
-        value = channel_bytes == 4 ? packet.get(size, lane, 4 * channel, 4)
-                                   : packet.get(size, lane, channel * channel_bytes, channel_bytes);
+        value = packet.get(size, lane, channel * channel_bytes, channel_bytes);
         value.bits = channel_value(texture, value.bits);
         if (value.undefined != 0 && channel_bytes != 4) value.undefined = low_bits(32);
       }
@@ -137,7 +146,7 @@ bool decode_tex(Decoder& d) {
   const ptx::Operand& at = place.elements[1];
   const auto coordinates = at.kind == Shape::vector ? std::span(at.elements) : std::span(&at, 1);
   if (coordinates.size() != *two + 1) return false;
-  Op op{.run = fetch_texels, .mode = to_mode(TextureFetch{*real == 1})};
+  Op op{.run = fetch_texels, .mode = to_mode(TextureFetch{*real == 1}), .result_bits = 32};
   for (const ptx::Operand& element : out.elements) op.out.push_back(d.destination(element, 32));
   op.in = {d.source(place.elements[0], 64), d.source(coordinates[0], 32),
            *two ? d.source(coordinates[1], 32) : d.constant(0)};

@@ -126,8 +126,9 @@ void read_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned siz
 void write_lane_bytes(RunningWarp& warp, Region& region, u64 offset, unsigned size, unsigned lane,
                       const Packet& packet) {
   const bool is_tainted = has_lane(packet.tainted, lane);
-  // What is known of undefined bytes is neither shared among host threads nor rolled back.
-  if (is_tainted && warp.block().filter && region.buffer.space == ptx::Space::global)
+  // Where undefined bytes came from is neither shared among host threads nor rolled back.
+  if (is_tainted && warp.block().filter && region.buffer.space == ptx::Space::global &&
+      (!warp.grid().sampling || region.on_host || region.has_undefined_stores()))
     throw Rerun::another_way;
   region.write(offset, {&packet.bytes[lane * size], size});
   if (is_tainted && warp.grid().sampling) return region.forget(offset, size);

@@ -9,8 +9,6 @@
 namespace assay::emulator {
 namespace {
 
-// Below this, a mapping of its own costs more than clearing the bytes.
-constexpr std::size_t kSmallestMapping = std::size_t{128} << 10;
 constexpr std::align_val_t kRowAlignment{64};
 
 std::uint8_t* allocate_zeroed(std::size_t size) {

@@ -7,6 +7,9 @@
 
 namespace assay::emulator {
 
+// Below this, a mapping of its own costs more than clearing the bytes.
+inline constexpr std::size_t kSmallestMapping = std::size_t{128} << 10;
+
 // Zeroed memory, aligned to 64 bytes, whose pages cost nothing until they are written.
 class LazyBytes {
  public:

@@ -23,8 +23,9 @@ class LocalMemory {
   }
 
   const Row& row(u32 word) const { return words_.rows()[word]; }
-  void set_row(u32 word, const Row& defined_values, LaneMask lanes) {
-    copy_lanes(words_.rows()[word], defined_values, lanes);
+  template <VectorUnit Unit = VectorUnit::avx2>
+  [[gnu::always_inline]] void set_row(u32 word, const Row& defined_values, LaneMask lanes) {
+    copy_lanes<Unit>(words_.rows()[word], defined_values, lanes);
     words_.tainted()[word] &= ~lanes;
     written_[word] |= lanes;
   }
@@ -55,8 +56,11 @@ class LocalMemory {
     written_[word] |= lane_bit(lane);
   }
 
-  void copy(u32 to, u32 from, LaneMask lanes) {
-    if (defined(from, lanes)) return set_row(to, row(from), lanes);
+  // Lanes that are not `live` may be written too.
+  template <VectorUnit Unit>
+  [[gnu::always_inline]] void copy(u32 to, u32 from, LaneMask lanes, LaneMask live) {
+    if (defined(from, lanes))
+      return set_row<Unit>(to, row(from), lanes == live ? kAllLanes : lanes);
     written_[to] &= ~lanes;
     for (const unsigned lane : EachLane(lanes & written_[from])) set(to, lane, get(from, lane));
   }

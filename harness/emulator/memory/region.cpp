@@ -54,9 +54,11 @@ void Region::mark(u64 offset, u64 count, bool defined) {
     }
     return;
   }
-  if (count != 0) defined_prefix_ = std::min(defined_prefix_, offset);
+  if (count != 0 && offset < defined_prefix_) defined_prefix_ = offset;
   const auto clear_within_word = [&](u64 stop) {
-    bitmap().words[bit / 64] &= ~(low_bits(stop - bit) << bit % 64);
+    const u64 bits = low_bits(stop - bit) << bit % 64;
+    if ((bitmap().word(bit / 64) & bits) != 0)
+      std::atomic_ref(bitmap().words[bit / 64]).fetch_and(~bits, std::memory_order_relaxed);
     bit = stop;
   };
   if (bit % 64 != 0) clear_within_word(std::min(end, (bit | 63) + 1));
@@ -107,8 +109,7 @@ void Region::restore(const Snapshot& snapshot) {
   const auto& [offset, size, pending_fill, bytes, defined] = snapshot;
   if (!pending_fills_.empty()) pending_fills_[offset / kChunkBytes] = pending_fill;
   if (bytes) std::memcpy(data_ + offset, bytes.get(), size);
-  if (bytes && defined.empty()) return;
-  mark(offset, size, false);
+  mark(offset, size, bytes && defined.empty());
   for (u64 i = 0; i < defined.size(); ++i) {
     // The first and last words may hold bits of the chunks beside it.
     const u64 own = low_bits(size + bias_ - 64 * i) & ~low_bits(i == 0 ? bias_ : 0);
@@ -127,7 +128,7 @@ void Region::drop_details(u64 offset, u64 count) {
 }
 
 void Region::forget(u64 offset, u64 count) {
-  forget_digest();
+  if (!is_threaded_) forget_digest();
   settle(offset, count);
   mark(offset, count, false);
   drop_details(offset, count);
@@ -139,7 +140,8 @@ void Region::forget_lazily(u64 offset, u64 count) {
   if (!pending_fills_.empty())
     std::fill(&pending_fills_[offset / kChunkBytes],
               &pending_fills_[(offset + count - 1) / kChunkBytes] + 1, -1);
-  const u64 undefined = run_length(offset, count, false);
+  // Whole pages of the bitmap are given back unread.
+  const u64 undefined = count / 8 > 2 * kSmallestMapping ? 0 : run_length(offset, count, false);
   mark(offset + undefined, count - undefined, false);
   drop_details(offset, count);
 }

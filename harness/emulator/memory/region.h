@@ -70,6 +70,12 @@ class Region {
       const u64 bit = offset + bias;
       add_to_word(bit / 64, ((u64{1} << size) - 1) << bit % 64);
     }
+    // The bits of an access of 8 * sizeof(Bits) bytes, which no other shares.
+    template <class Bits>
+    std::atomic_ref<Bits> bits_at(u64 offset) const {
+      return std::atomic_ref(
+          *reinterpret_cast<Bits*>(reinterpret_cast<u8*>(words) + (offset + bias) / 8));
+    }
   };
   Bitmap bitmap() const { return {reinterpret_cast<u64*>(defined_.data()), bias_, is_threaded_}; }
   // True only if every byte before `end` is defined. Over many calls it reads each bit once.
@@ -84,6 +90,8 @@ class Region {
     extend_defined_prefix();
     is_threaded_ = is_shared;
   }
+  // After that, they may also forget() the bytes of one access, unless it has_undefined_stores().
+  void let_threads_forget() { defined_prefix_ = 0; }
 
   // The length of the run of bytes from `offset` that are, or are not, surely defined.
   u64 run_length(u64 offset, u64 limit, bool defined) const;
@@ -129,7 +137,7 @@ class Region {
     std::vector<u64> defined;     // empty if all or none were
   };
   Snapshot save_chunk(u64 chunk) const;
-  // Undoes stores of defined values.
+  // Undoes stores of defined values, and forget().
   void restore(const Snapshot& snapshot);
 
  private:

@@ -22,9 +22,10 @@ void RowFile::reserve(std::size_t count) {
 
 void RowFile::fill(Reg reg, LaneMask lanes, u64 bits) {
   for (unsigned half = 0; half < (reg.wide() ? 2 : 1); ++half) {
-    Row row;
-    row.fill(static_cast<u32>(bits >> (32 * half)));
-    copy_lanes(values_[reg.row + half], row, lanes);
+    Row some;
+    Row& row = values_[reg.row + half];
+    (lanes == kAllLanes ? row : some).fill(static_cast<u32>(bits >> (32 * half)));
+    if (lanes != kAllLanes) copy_lanes(row, some, lanes);
   }
   tainted_[reg.row] &= ~lanes;
 }

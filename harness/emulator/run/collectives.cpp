@@ -8,9 +8,6 @@
 namespace assay::emulator {
 namespace {
 
-bool has_member_mask(const Op& op) { return op.immediate != 0; }
-Reg member_mask_of(const Op& op) { return op.in[op.in.size() - 1]; }
-
 struct Participant {
   const Op* op;
   LaneMask lanes;
@@ -43,16 +40,6 @@ void execute_collective(RunningWarp& warp, std::span<const Participant> particip
         warp.set(op->out[i], lane, collective.out[i][lane]);
     }
   }
-}
-
-void announce_collective(RunningWarp& warp, const Op& op, LaneMask lanes) {
-  if (warp.block().filter && op.collective == nullptr && lanes == warp.live &&
-      !warp.grid().lockstep)
-    warp.block().filter->time().sync_warp(warp.index());
-  // The rest matter only to accesses that the filter keeps to itself.
-  if (warp.block().filter && op.collective != nullptr && !op.relays_acquire) return;
-  warp.grid().announce(&Observer::warp_synced,
-                       WarpSyncEvent{warp.event(lanes), op.collective == nullptr});
 }
 
 bool complete_collective_of(RunningWarp& warp, Position at, unsigned lane) {
@@ -135,6 +122,16 @@ bool find_groups(RunningWarp& warp, const Op& op, Row& groups) {
   return true;
 }
 
+void announce_collective(RunningWarp& warp, const Op& op, LaneMask lanes) {
+  if (warp.block().filter && op.collective == nullptr && lanes == warp.live &&
+      !warp.grid().lockstep)
+    warp.block().filter->time().sync_warp(warp.index());
+  // The rest matter only to accesses that the filter keeps to itself.
+  if (warp.block().filter && op.collective != nullptr && !op.relays_acquire) return;
+  warp.grid().announce(&Observer::warp_synced,
+                       WarpSyncEvent{warp.event(lanes), op.collective == nullptr});
+}
+
 void announce_collectives(RunningWarp& warp, const Op& op, const Row& groups) {
   for (LaneMask left = warp.lanes; left != 0;) {
     const unsigned lane = first_lane(left);
@@ -148,6 +145,8 @@ void announce_collectives(RunningWarp& warp, const Op& op, const Row& groups) {
 
 void meet(Warp& plain_warp, const Op& op) {
   RunningWarp& warp = running(plain_warp);
+  if (op.collective == nullptr && meets_whole_warp(warp, op))
+    return announce_collective(warp, op, kAllLanes);
   Row groups;
   if (!find_groups(warp, op, groups)) {
     warp.require_defined(member_mask_of(op), Use::member_mask);

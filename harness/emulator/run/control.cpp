@@ -2,6 +2,7 @@
 
 #include "harness/emulator/checkers/hangs.h"
 #include "harness/emulator/checkers/stack.h"
+#include "harness/emulator/lanewise.h"
 #include "harness/emulator/run/collectives.h"
 #include "harness/emulator/run/grid.h"
 
@@ -10,17 +11,22 @@ namespace {
 
 u32 frame_register_value(const Context& context) { return 2 * context.depth << kSegmentBits; }
 
-void copy_parameters(LocalMemory& local, LaneMask lanes, std::span<const ParameterSlot> to,
-                     const Context& to_frame, std::span<const ParameterSlot> from,
-                     const Context& from_frame) {
+template <VectorUnit Unit>
+[[gnu::always_inline]] inline void copy_parameters(RunningWarp& warp, LaneMask lanes,
+                                                   std::span<const ParameterSlot> to,
+                                                   const Context& to_frame,
+                                                   std::span<const ParameterSlot> from,
+                                                   const Context& from_frame) {
   for (std::size_t i = 0; i < to.size(); ++i) {
     if (to[i].operand || from[i].operand) continue;
     for (u32 word = 0; word < to[i].words; ++word) {
-      local.copy(to_frame.first_word + to[i].word + word,
-                 from_frame.first_word + from[i].word + word, lanes);
+      warp.local.copy<Unit>(to_frame.first_word + to[i].word + word,
+                            from_frame.first_word + from[i].word + word, lanes, warp.live);
     }
   }
 }
+
+const auto kCopyParameters = best_clone([](auto unit) { return &copy_parameters<unit()>; });
 
 void pass_registers(RunningWarp& warp, LaneMask lanes, const Op& call, const Context& callee) {
   const std::vector<ParameterSlot>& arguments =
@@ -148,7 +154,7 @@ void RunningWarp::enter(const Op& op, const Routine& callee, LaneMask callers) {
   Context* frame = grid_->calls.enter(at, callee);
   check_stack(*this, *frame, first_lane(callers));
   local.open_frame(frame->first_word, callee.frame_words(), callers);
-  copy_parameters(local, callers, callee.signature.parameters, *frame,
+  kCopyParameters(*this, callers, callee.signature.parameters, *frame,
                   program_->calls[op.mode].signature.parameters, *at.context);
   if (op.in.size() > 1) pass_registers(*this, callers, op, *frame);
   if (frame->reenters) {
@@ -156,14 +162,15 @@ void RunningWarp::enter(const Op& op, const Routine& callee, LaneMask callers) {
       for (const Reg reg : callee.registers) saved_registers_[lane].push_back(get(reg, lane));
     }
   }
-  registers.fill(kFrameRegister, callers, frame_register_value(*frame));
+  registers.fill(kFrameRegister, callers == live ? kAllLanes : callers,
+                 frame_register_value(*frame));
   send(callers, {frame, callee.entry});
 }
 
 void RunningWarp::return_to_caller() {
   const Context& frame = *at.context;
   const Op& call_op = program_->ops[frame.call];
-  copy_parameters(local, lanes, program_->calls[call_op.mode].signature.results, *frame.parent,
+  kCopyParameters(*this, lanes, program_->calls[call_op.mode].signature.results, *frame.parent,
                   frame.routine->signature.results, frame);
   if (frame.reenters) {
     const std::vector<Reg>& own = frame.routine->registers;
@@ -175,12 +182,17 @@ void RunningWarp::return_to_caller() {
     }
   }
   if (call_op.out.size() != 0) return_registers(*this, call_op, frame);
-  registers.fill(kFrameRegister, lanes, frame_register_value(*frame.parent));
+  registers.fill(kFrameRegister, lanes_to_write(), frame_register_value(*frame.parent));
   split().at = {frame.parent, call_op.otherwise};
 }
 
 void RunningWarp::announce_path() {
   path_ = split().lanes;
+  // Lanes on their way out touch nothing.
+  if (block_->filter && !op().only_exits) {
+    const bool is_whole = path_ == (live | block_->exited[index_]);
+    block_->filter->time().follow_path(index_, is_whole ? kAllLanes : path_);
+  }
   grid_->announce(&Observer::path_changed, event(path_));
 }
 

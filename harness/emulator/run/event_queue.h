@@ -1,30 +1,25 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <future>
 #include <vector>
 
 #include "harness/emulator/observer.h"
 
 namespace assay::emulator {
 
-// Keeps what one block does on another host thread, until the observers can hear it in order.
+// Keeps what one block does, until the observers can hear it in order.
 class EventQueue : public Observer {
  public:
-  explicit EventQueue(const std::vector<Observer*>& observers) : observers_(observers) {}
+  using Events = std::vector<std::function<void(Observer&)>>;
 
-  void flush() {
-    for (const auto& tell : events_) {
-      for (Observer* observer : observers_) tell(*observer);
-    }
+  void move_to(Events& all) {
+    std::ranges::move(events_, std::back_inserter(all));
     events_.clear();
   }
 
-  // A block makes these only while no other runs.
-  void accessed(const MemoryEvent& access) override {
-    flush();
-    for (Observer* observer : observers_) observer->accessed(access);
-  }
-
+  void accessed(const MemoryEvent& access) override;
   void block_began(BlockId block) override { keep(&Observer::block_began, block); }
   void block_ended(BlockId block) override { keep(&Observer::block_ended, block); }
   void fenced(const FenceEvent& fence) override { keep(&Observer::fenced, fence); }
@@ -37,14 +32,7 @@ class EventQueue : public Observer {
   void barrier_signalled(const WarpEvent& arrival, std::uint32_t barrier) override {
     keep(&Observer::barrier_signalled, arrival, barrier);
   }
-  void barrier_completed(const BarrierEvent& event) override {
-    events_.emplace_back([event,
-                          arrivals = std::vector(event.arrivals.begin(), event.arrivals.end()),
-                          exited = std::vector(event.exited.begin(), event.exited.end())](
-                             Observer& observer) {
-      observer.barrier_completed({event.block, event.barrier, event.whole_block, arrivals, exited});
-    });
-  }
+  void barrier_completed(const BarrierEvent& event) override;
 
  private:
   template <class Hook, class... Arguments>
@@ -52,8 +40,26 @@ class EventQueue : public Observer {
     events_.emplace_back([=](Observer& observer) { (observer.*hook)(arguments...); });
   }
 
+  Events events_;
+};
+
+// Tells the observers of events in order. With a thread of its own, blocks go on meanwhile.
+class EventRelay {
+ public:
+  EventRelay(const std::vector<Observer*>& observers, bool has_thread)
+      : observers_(observers), policy_(has_thread ? std::launch::async : std::launch::deferred) {}
+
+  // These two throw what an observer has thrown.
+  void take_from(EventQueue& queue);
+  void finish();
+
+ private:
+  void tell(const EventQueue::Events& events) const;
+
   const std::vector<Observer*>& observers_;
-  std::vector<std::function<void(Observer&)>> events_;
+  const std::launch policy_;
+  EventQueue::Events waiting_;
+  std::future<void> telling_;
 };
 
 }  // namespace assay::emulator

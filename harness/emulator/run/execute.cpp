@@ -67,16 +67,19 @@ u64 RunningWarp::run_split(u64 quantum) {
     if (op.begins_instruction)
       grid_->announce(&Observer::executed, WarpEvent{block_id_, index_, present, op.instruction});
   };
+  const bool is_watched = is_traced || (is_alone_ && grid_->attempt->runs_in_order);
   // Lanes that have ended do not mind being written to.
   const bool unmasked = present == live && !grid_->wants.registers;
   const Step* steps = program_->steps.data();
+  Warp* const for_shortcuts = is_watched ? nullptr : this;
   at = split().at;
   if (grid_->lockstep && present != path_) announce_path();
   interrupted_ = false;
   for (u64 ran = 1;; ++ran) {
     if (const Step* first = steps + at.pc; unmasked && first->kernel != Step::stop) {
-      const Step* end = first->kernel(registers.rows(), first, registers.tainted(), live);
-      if (end->kernel != Step::stop && grid_->sampling) end = compute_sampled(end);
+      const Step* end =
+          first->kernel(registers.rows(), first, registers.tainted(), live, for_shortcuts);
+      if (end->kernel != Step::stop && grid_->sampling) end = compute_sampled(end, for_shortcuts);
       const auto count = end - first;
       if (is_traced)
         std::ranges::for_each(std::span(program_->ops).subspan(at.pc, count), announce);
@@ -84,7 +87,15 @@ u64 RunningWarp::run_split(u64 quantum) {
       ran += count;
     }
     const Op& next = op();
-    if (is_traced) announce(next);
+    if (is_watched) [[unlikely]] {
+      if (is_traced) {
+        announce(next);
+      } else if (next.is_far_from_signal) {
+        split().at = at;
+        end_turn();
+        return ran - 1;
+      }
+    }
     lanes = next.guard ? guarded_lanes(next, present) : present;
     if (next.flow == Op::Flow::next) {
       if (lanes != 0) run_op(next);
@@ -187,17 +198,21 @@ void RunningWarp::compute_masked(const Op& op) {
 }
 
 // Most of a sampled launch computes on undefined values, so there straight code runs on past them.
-const Step* RunningWarp::compute_sampled(const Step* first) {
-  const Step* end = first->kernel(registers.rows(), first, registers.unread_masks(), 0);
+const Step* RunningWarp::compute_sampled(const Step* step, Warp* for_shortcuts) {
   LaneMask* tainted = registers.tainted();
-  for (const Op& op :
-       std::span(program_->ops).subspan(first - program_->steps.data(), end - first)) {
-    LaneMask inputs = 0;
-    for (const u32 row : first->in) inputs |= tainted[row];
-    tainted[first++->out] = inputs & live;
-    if ((inputs & live) != 0) registers.undefine_every_bit(op.out[0]);
+  for (;;) {
+    const Step* end = step->kernel(registers.rows(), step, registers.unread_masks(), 0, nullptr);
+    if (end == step) return end;
+    for (const Op& op :
+         std::span(program_->ops).subspan(step - program_->steps.data(), end - step)) {
+      LaneMask inputs = 0;
+      for (const u32 row : step->in) inputs |= tainted[row];
+      tainted[step++->out] = inputs & live;
+      if ((inputs & live) != 0) registers.undefine_every_bit(op.out[0]);
+    }
+    if (end->kernel == Step::stop) return end;
+    step = end->kernel(registers.rows(), end, tainted, live, for_shortcuts);
   }
-  return end;
 }
 
 void RunningWarp::announce_registers(const Op& op, LaneMask written) {

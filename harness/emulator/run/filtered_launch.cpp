@@ -6,6 +6,7 @@
 
 #include "harness/emulator/run/event_queue.h"
 #include "harness/emulator/run/host_threads.h"
+#include "harness/emulator/sampling/sample_recorder.h"
 
 namespace assay::emulator {
 namespace {
@@ -33,10 +34,12 @@ class FilteredLaunches::Try {
         program_(program),
         launch_(launch),
         seed_(seed),
-        blocks_(launch.grid.volume()),
-        claims_(plan, launch.host_memory),
+        sampled_(machine_.settings.sample_blocks ? sampled_blocks(launch) : std::vector<u64>()),
+        blocks_(sampled_.empty() ? launch.grid.volume() : sampled_.size()),
+        claims_(plan, launch.host_memory, !sampled_.empty()),
         threads_(std::min({u64{machine_.options.threads}, blocks_, kMostBlocks})),
-        footprints_(threads_.count()) {
+        footprints_(threads_.count()),
+        samples_(sampled_.empty() ? 0 : threads_.count()) {
     owner.is_given_up_ = &is_given_up_;
   }
   Try(const Try&) = delete;
@@ -52,7 +55,8 @@ class FilteredLaunches::Try {
         Runner& runner = runner_for(thread, thread, &atomics_);
         runner.attempt.batch.number = batch;
         for (u64 place = batch * size; place < std::min(blocks_, (batch + 1) * size); ++place) {
-          const u64 index = block_at(place, blocks_, seed_);
+          u64 index = block_at(place, blocks_, seed_);
+          if (!sampled_.empty()) index = sampled_[index];
           runner.grid.begin_alone(index, index % kMultiprocessors);
           runner.grid.advance_alone();
           if (runner.is_busy()) throw Rerun::another_way;
@@ -72,7 +76,7 @@ class FilteredLaunches::Try {
   }
 
   // Nothing, with memory as it was, if it was given up.
-  std::optional<Footprint> finish() {
+  std::optional<Footprint> finish(SampleRecorder* sample) {
     if (is_given_up_) {
       claims_.roll_back();
       return std::nullopt;
@@ -82,6 +86,7 @@ class FilteredLaunches::Try {
       machine_.clock += runner->grid.time_taken;
       machine_.instructions += runner->grid.instructions();
     }
+    for (const SampleRecorder& part : samples_) sample->add(part);
     if (!launch_.wants_footprint) return Footprint{};
     FootprintRecorder& all = footprint_of(0);
     for (const auto& other : std::span(footprints_).subspan(1)) {
@@ -96,7 +101,6 @@ class FilteredLaunches::Try {
   struct Runner {
     Runner(Try& of, u64 number, DeferredAtomics* atomics)
         : attempt{of.claims_, of.is_given_up_, atomics},
-          events(of.machine_.options.observers),
           grid(of.machine_, of.program_, of.launch_,
                std::vector<Observer*>(atomics == nullptr ? 1 : 0, &events),
                of.owner_.spare_warps_[number], of.seed_, &attempt) {}
@@ -105,6 +109,7 @@ class FilteredLaunches::Try {
     Attempt attempt;
     EventQueue events;
     Grid grid;
+    std::optional<u64> unstarted;  // the block that its next turn begins
   };
 
   FootprintRecorder& footprint_of(unsigned thread) {
@@ -116,6 +121,7 @@ class FilteredLaunches::Try {
     if (!runners_[number]) runners_[number] = std::make_unique<Runner>(*this, number, atomics);
     Attempt& attempt = runners_[number]->attempt;
     if (launch_.wants_footprint) attempt.footprint = &footprint_of(thread);
+    if (!samples_.empty()) runners_[number]->grid.sample = &samples_[thread];
     attempt.note_long_run = nullptr;
     if (thread == 0) attempt.note_long_run = [this] { threads_.start_others(); };
     return *runners_[number];
@@ -142,18 +148,20 @@ class FilteredLaunches::Try {
   void take_turns() {
     std::vector<u32> idle(runners_.size()), busy;
     std::iota(idle.rbegin(), idle.rend(), 0);
+    EventRelay relay(machine_.options.observers, threads_.count() > 1);
     for (u64 next = 0, turn = 0, last_end = 0; next < blocks_ || !busy.empty(); ++turn) {
       // Blocks that start together have their long work at the same turns.
       const bool starts = busy.empty() || turn - last_end >= kTurnsBetweenStarts;
       for (; starts && next < blocks_ && !idle.empty(); idle.pop_back()) {
-        Runner& runner = runner_for(busy.emplace_back(idle.back()), 0);
-        runner.grid.begin_alone(next++, idle.back());
-        runner.events.flush();
+        runner_for(busy.emplace_back(idle.back()), 0).unstarted = next++;
       }
       std::atomic<bool> has_moved = false;
-      threads_.run(busy.size(), [&](u64 item, unsigned thread) {
+      threads_.run_in_place(busy.size(), [&](u64 item, unsigned thread) {
         unless_given_up([&] {
-          if (runner_for(busy[item], thread).grid.advance_alone()) has_moved = true;
+          Runner& runner = runner_for(busy[item], thread);
+          if (const auto index = std::exchange(runner.unstarted, {}))
+            runner.grid.begin_alone(*index, busy[item]);
+          if (runner.grid.advance_alone()) has_moved = true;
         });
       });
       bool has_changed = false;
@@ -162,7 +170,7 @@ class FilteredLaunches::Try {
         const u64 epoch = runner.grid.epoch;
         if (runner.grid.paused_warps != 0) has_moved = true;
         runner.grid.run_paused_warps();
-        runner.events.flush();
+        relay.take_from(runner.events);
         has_changed |= runner.grid.epoch != epoch;
       }
       std::erase_if(busy, [&](u32 number) {
@@ -175,19 +183,23 @@ class FilteredLaunches::Try {
       const bool is_stuck = !has_moved && (idle.empty() || next == blocks_);
       if (is_given_up_ || is_stuck || turn - last_end > kMostTurns) throw Rerun::another_way;
     }
+    relay.finish();
   }
 
   FilteredLaunches& owner_;
   Machine& machine_;
   const Program& program_;
   const Launch& launch_;
-  const u64 seed_, blocks_;
+  const u64 seed_;
+  const std::vector<u64> sampled_;  // empty if every block runs
+  const u64 blocks_;
   GlobalClaims claims_;
   DeferredAtomics atomics_;
   std::atomic<bool> is_given_up_ = false;
   Rerun rerun_ = Rerun::another_way;
   HostThreads threads_;
   std::vector<std::unique_ptr<FootprintRecorder>> footprints_;  // by thread
+  std::vector<SampleRecorder> samples_;                         // likewise
   std::vector<std::unique_ptr<Runner>> runners_;
 };
 
@@ -201,20 +213,20 @@ bool FilteredLaunches::suits(const Launch& launch) const {
   return machine_.options.threads != 0 &&
          launch.grid.volume() * launch.block.volume() >= machine_.options.fewest_filtered_threads &&
          !launch.is_cooperative && !(launch.is_programmatic && launch.wants_footprint) &&
-         (!machine_.settings.sample_blocks || is_sampled_whole(launch)) &&
          std::ranges::none_of(machine_.options.observers, wants_all);
 }
 
 std::optional<Footprint> FilteredLaunches::launch(const Program& program, const Launch& launch,
-                                                  u64 seed) {
+                                                  u64 seed, SampleRecorder* sample) {
   if (!suits(launch)) return std::nullopt;
   GlobalClaims::Plan plan;
   const auto by = [&](void (Try::*way)()) {
     for (;;) {
       Try attempt(*this, program, launch, seed, plan);
       (attempt.*way)();
-      std::optional<Footprint> footprint = attempt.finish();
-      if (footprint || attempt.rerun() != Rerun::same_way) return footprint;
+      std::optional<Footprint> footprint = attempt.finish(sample);
+      if (footprint || attempt.rerun() == Rerun::another_way) return footprint;
+      plan.notes_every_read |= attempt.rerun() == Rerun::noting_every_read;
     }
   };
   std::optional<Footprint> footprint = by(&Try::run_blocks_apart);
@@ -222,6 +234,8 @@ std::optional<Footprint> FilteredLaunches::launch(const Program& program, const 
   if (footprint || unsuited_.contains(launch.kernel) ||
       std::ranges::none_of(program.ops, may_signal))
     return footprint;
+  // A block may be waiting for one that the sample leaves out.
+  if (sample != nullptr && sampled_blocks(launch).size() != launch.grid.volume()) return footprint;
   footprint = by(&Try::run_blocks_in_turns);
   if (!footprint) unsuited_.insert(launch.kernel);
   return footprint;

@@ -16,8 +16,9 @@ class FilteredLaunches {
  public:
   explicit FilteredLaunches(Machine& machine) : machine_(machine) {}
 
-  // Nothing, with memory as it was, if the launch must run with no filter.
-  std::optional<Footprint> launch(const Program& program, const Launch& launch, u64 seed);
+  // Nothing, with memory and `sample` as they were, if the launch must run with no filter.
+  std::optional<Footprint> launch(const Program& program, const Launch& launch, u64 seed,
+                                  SampleRecorder* sample);
 
   // For an observer's finding. False if no attempt is running, and so the finding stands.
   bool give_up();

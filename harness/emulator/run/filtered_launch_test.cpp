@@ -122,13 +122,13 @@ TEST(ThreadedLaunch, HostMemoryIsRolledBackToo) {
   EXPECT_TRUE(words == std::vector<int>(kManyThreads, 4));
 }
 
-std::string way_of_block(const std::string& body) {
+std::string way_of_block(const std::string& body, int capability = 90) {
   WayOfLaunch seen;
   TestDevice device(kernel_with("mov.u32 %r1, tile; setp.lt.u32 %p1, %t, 32; and.b32 %r2, %t, 31;"
                                 "mad.lo.u32 %r2, %r2, 8, %r1;" +
                                     body,
                                 ".shared .align 8 .b8 tile[256];"),
-                    90, {&seen}, {1, 0});
+                    capability, {&seen}, {1, 0});
   device.launch({.block = {64}});
   return seen.way;
 }
@@ -145,11 +145,66 @@ TEST(ThreadedLaunch, FollowsOrderBetweenWarps) {
       "unfiltered");
 }
 
+TEST(ThreadedLaunch, FollowsLockstepBelowSevenAlone) {
+  const std::string first_warp = "@!%p1 ret; setp.lt.u32 %p2, %t, 16; xor.b32 %r4, %r2, 128;";
+  const std::string write = "st.shared.u32 [%r2], %t;", read = "ld.shared.u32 %r3, [%r4];";
+  const auto sides = [](const std::string& one, const std::string& other) {
+    return "@%p2 bra ELSE;" + one + "bra JOIN; ELSE:" + other + "JOIN:";
+  };
+  EXPECT_EQ(way_of_block(first_warp + write + read, 52), "apart");
+  EXPECT_EQ(way_of_block(first_warp + write + read, 70), "unfiltered");
+  EXPECT_EQ(way_of_block(first_warp + write + sides(read, read), 52), "apart");
+  EXPECT_EQ(way_of_block(first_warp + sides(write, write) + read, 52), "apart");
+  EXPECT_EQ(way_of_block(first_warp + sides(write, read), 52), "unfiltered");
+  EXPECT_EQ(way_of_block(first_warp + sides(read, write), 52), "unfiltered");
+  EXPECT_EQ(way_of_block(first_warp + sides(write + "ret;", "") + read, 52), "unfiltered");
+  EXPECT_EQ(way_of_block(first_warp + "st.shared.u32 [tile], %t;", 52), "unfiltered");
+}
+
+TEST(ThreadedLaunch, ASampleDeterminesTheSameBehindTheFilter) {
+  const auto determined =
+      [](Threads threads, const std::string& last) {
+        WayOfLaunch seen;
+        TestDevice device(kernel_with(R"(
+      mad.wide.u32 %rd1, %i, 4, %b; ld.global.u32 %r1, [%rd1]; add.u32 %r1, %r1, %i;
+      st.global.u32 [%slot], %r1;)" + last),
+                          90, {&seen}, threads);
+        const Address a = device.upload(std::vector<int>(kManyThreads, 1));
+        const Address b = device.upload(std::vector<int>(kManyThreads, 2));
+        device.device().begin_call({.sample_blocks = true});
+        device.launch(kManyBlocks, {a, b});
+        device.launch({.grid = {512}, .block = {96}}, {b, a});
+        return std::pair(device.device().determined_bytes({b, b + 4 * kManyThreads}), seen.way);
+      };
+  const auto plain = determined({.fewest_filtered = UINT64_MAX}, "").first;
+  EXPECT_THAT(*plain, testing::SizeIs(testing::Gt(4)));
+  EXPECT_TRUE(determined({1}, "") == std::pair(plain, std::string("apart")));
+  EXPECT_TRUE(determined({4}, "") == std::pair(plain, std::string("apart")));
+  EXPECT_TRUE(determined({4}, "ld.global.u32 %r2, [%a];") ==
+              std::pair(plain, std::string("unfiltered")));
+}
+
 TEST(ThreadedLaunch, ALastReaderDoesNotStandForTheOthers) {
   const std::string read = R"(@%p1 st.shared.u64 [%r2], 0; bar.sync 0;
     @%p1 st.shared.u32 [%r2+4], 1; ld.shared.u32 %r3, [tile]; setp.eq.u32 %p2, %t, 63;)";
   EXPECT_EQ(way_of_block(read + "bar.sync 0; @%p2 st.shared.u32 [tile], 1;"), "apart");
   EXPECT_EQ(way_of_block(read + "bar.warp.sync -1; @%p2 st.shared.u32 [tile], 1;"), "unfiltered");
+}
+
+TEST(ThreadedLaunch, AReadCountsAfterAnyNumberOfOthers) {
+  const std::string reads = R"(@%p1 st.shared.u64 [%r2], 0; bar.sync 0; mov.u32 %r5, 0;
+    LAP: ld.shared.u32 %r3, [tile]; add.u32 %r5, %r5, 1; setp.lt.u32 %p2, %r5, 300; @%p2 bra LAP;
+    @!%p1 ret; ld.shared.u32 %r3, [tile+4]; setp.eq.u32 %p2, %t, 0;)";
+  EXPECT_EQ(way_of_block(reads + "@%p2 st.shared.u32 [tile+8], 1;"), "apart");
+  EXPECT_EQ(way_of_block(reads + "@%p2 st.shared.u32 [tile+4], 1;"), "unfiltered");
+}
+
+TEST(ThreadedLaunch, AReadCountsAfterABarrierThatEndsManyOthers) {
+  const std::string reads = R"(@%p1 st.shared.u64 [%r2], 0; bar.sync 0; mov.u32 %r5, 0;
+    LAP: ld.shared.u32 %r3, [tile]; add.u32 %r5, %r5, 1; setp.lt.u32 %p2, %r5, 300; @%p2 bra LAP;
+    ld.shared.u32 %r3, [%r1]; bar.sync 0; ld.shared.u32 %r3, [%r1+4]; setp.eq.u32 %p2, %t, 0;)";
+  EXPECT_EQ(way_of_block(reads + "@%p2 st.shared.u32 [tile], 1;"), "apart");
+  EXPECT_EQ(way_of_block(reads + "@%p2 st.shared.u32 [tile+4], 1;"), "unfiltered");
 }
 
 TEST(ThreadedLaunch, AtomicsOfTwoSizesNeedABarrier) {

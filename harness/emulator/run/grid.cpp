@@ -7,6 +7,7 @@
 #include "harness/emulator/checkers/hangs.h"
 #include "harness/emulator/checkers/host_signals.h"
 #include "harness/emulator/checkers/stack.h"
+#include "harness/emulator/sampling/sample_recorder.h"
 
 namespace assay::emulator {
 namespace {
@@ -29,12 +30,13 @@ u64 next_sampled_block(u64 index, u64 count, u64 threads) {
 
 }  // namespace
 
-bool is_sampled_whole(const Launch& launch) {
+std::vector<u64> sampled_blocks(const Launch& launch) {
   const u64 count = launch.grid.volume();
-  for (u64 index = 0; index < count; ++index) {
-    if (next_sampled_block(index, count, launch.block.volume()) != index + 1) return false;
-  }
-  return true;
+  std::vector<u64> blocks;
+  for (u64 index = 0; index < count;
+       index = next_sampled_block(index, count, launch.block.volume()))
+    blocks.push_back(index);
+  return blocks;
 }
 
 Grid::Grid(Machine& its_machine, const Program& its_program, const Launch& its_launch,
@@ -224,7 +226,9 @@ bool Grid::start_block(std::optional<u32> slot) {
       fresh.shared.push_back(
           std::make_unique<Region>(array, kSharedWindow + shared_address(array)));
     }
-    if (attempt != nullptr) fresh.filter = std::make_unique<BlockFilter>(*attempt, shared_arrays_);
+    if (attempt != nullptr)
+      fresh.filter =
+          std::make_unique<BlockFilter>(*attempt, shared_arrays_, lockstep ? warp_count : 0);
   }
   Block& block = *blocks_.emplace_back(std::move(spare_blocks_.back()));
   spare_blocks_.pop_back();
@@ -237,7 +241,7 @@ bool Grid::start_block(std::optional<u32> slot) {
   block.live_warps = warp_count;
   block.parked_warps = 0;
   block.abandoned = block.lost_a_store = false;
-  ++started_blocks;
+  if (sampling) sample->note_block(block.id.index, false);
   for (const auto& array : block.shared) {
     array->forget(0, array->buffer.size);
     if (array->buffer.id == program.reserved_array) array->fill(0, array->buffer.size, 0);
@@ -256,7 +260,7 @@ bool Grid::start_block(std::optional<u32> slot) {
 
 void Grid::end_block(Block& block) {
   announce(&Observer::block_ended, block.id);
-  if (sampling && !block.abandoned && !block.lost_a_store) finished_blocks.insert(block.id.index);
+  if (sampling) sample->note_block(block.id.index, !block.abandoned && !block.lost_a_store);
   std::erase_if(warps_, [&](const RunningWarp* warp) { return &warp->block() == &block; });
   // Backwards, so that each serves the same warp of the next block.
   std::move(block.warps.rbegin(), block.warps.rend(), std::back_inserter(spare_warps_));

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <tuple>
 #include <vector>
 
@@ -12,6 +11,7 @@
 namespace assay::emulator {
 
 class HostSignalRecorder;
+class SampleRecorder;
 
 // What the device holds at once.
 inline constexpr u64 kMostWarps = u64{64} * kMultiprocessors;
@@ -19,8 +19,8 @@ inline constexpr u64 kMostBlocks = u64{32} * kMultiprocessors;
 
 using SpareWarps = std::vector<std::unique_ptr<RunningWarp>>;
 
-// Whether a sample of its blocks would be all of them.
-bool is_sampled_whole(const Launch& launch);
+// The blocks that a sample of a launch runs, in order.
+std::vector<u64> sampled_blocks(const Launch& launch);
 
 // One launch: starts its blocks in order, and gives their warps turns as the seed decides.
 class Grid {
@@ -96,12 +96,11 @@ class Grid {
   u64 epoch = 0;          // goes up with anything that could end another thread's wait
   u64 waiting = 0;        // goes up while threads poll
   HostSignalRecorder* host_signals = nullptr;  // if the host and the kernel can signal each other
+  SampleRecorder* sample = nullptr;            // if sampling
   u64 time_taken = 0;                          // by the blocks that have run alone
   u32 paused_warps = 0;
   u64 clock;
   u64 faulty_accesses = 0;
-  u64 started_blocks = 0;
-  std::set<u64> finished_blocks;  // if sampling: those that did all that they would really do
 
  private:
   static constexpr u64 kInstructionsBetweenNews = 1 << 14;

@@ -1,5 +1,8 @@
 #include "harness/emulator/run/host_threads.h"
 
+#include <algorithm>
+#include <atomic>
+
 #include "harness/emulator/floats/environment.h"
 
 namespace assay::emulator {
@@ -28,6 +31,17 @@ void HostThreads::run(std::uint64_t items, const Work& work) {
   if (items > 1) has_items_.notify_all();
   take_items(lock, 0);
   is_done_.wait(lock, [&] { return unfinished_ == 0; });
+}
+
+void HostThreads::run_in_place(unsigned items, const Work& work) {
+  std::atomic<std::uint64_t> taken = 0;
+  run(items, [&](std::uint64_t /*item*/, unsigned thread) {
+    // The last items are no thread's own.
+    for (unsigned item = std::min(thread, items - 1), next = items;; item = --next) {
+      const std::uint64_t bit = std::uint64_t{1} << item;
+      if ((taken.fetch_or(bit) & bit) == 0) return work(item, thread);
+    }
+  });
 }
 
 void HostThreads::start_others() {

@@ -23,6 +23,9 @@ class HostThreads {
   // Starts the items in order, and returns when all are done. The caller is thread 0. `work` must
   // not throw.
   void run(std::uint64_t items, const Work& work);
+  // The same for at most 64 items in any order. A thread takes the one with its own number first,
+  // whose state its cache may still hold.
+  void run_in_place(unsigned items, const Work& work);
   // Until thread 0 calls this, it works alone: a short launch is over before another could start.
   void start_others();
 

@@ -52,11 +52,13 @@ bool Grid::advance_alone() {
   Block& block = *blocks_.front();
   const u64 before = instructions();
   while (block.live_warps != 0) {
-    const u64 ran = run_round([](RunningWarp& warp, u64 quantum) { return warp.run(quantum); });
+    const u64 ran = run_round(
+        [&](RunningWarp& warp, u64 quantum) { return block.abandoned ? 0 : warp.run(quantum); });
+    if (block.abandoned) break;
     if (!release_parked_warps(block, ran == 0) && ran == 0) return instructions() != before;
     if (paused_warps != 0 && instructions() - before > kMostInstructionsWhilePaused) return true;
   }
-  if (block.lost_a_store) throw Rerun::another_way;
+  if (block.lost_a_store && !sampling) throw Rerun::another_way;
   time_taken += clock - machine.clock;
   end_block(block);
   return true;
@@ -71,7 +73,7 @@ void Grid::run_paused_warps() {
     if (!std::exchange(warp.has_signalled, false) && !was_paused) return 0;
     const u64 ran =
         warp.run(was_paused ? std::min(quantum, kLongestTurnInOrder) : kLongestTurnInOrder);
-    // It has polled in vain.
+    // It has polled in vain, or has other work to do.
     if (warp.has_ended_turn()) warp.has_signalled = false;
     return ran;
   };

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "harness/emulator/filter/shared_words.h"
 #include "harness/emulator/machine.h"
 #include "harness/emulator/memory/local_memory.h"
 #include "harness/emulator/run/call_tree.h"
@@ -104,13 +105,11 @@ class RunningWarp : public Warp {
   // runs.
   bool pause();
   void announce_registers(const Op& op, LaneMask written);
-  // Writes a row's running lanes.
-  void write_row(u32 row, const Row& values) {
-    if (lanes == live) {
-      registers.rows()[row] = values;
-    } else {
-      copy_lanes(registers.rows()[row], values, lanes);
-    }
+  // The running lanes, or all if that only adds those that have ended and so do not mind.
+  LaneMask lanes_to_write() const { return lanes == live ? kAllLanes : lanes; }
+  template <VectorUnit Unit = VectorUnit::avx2>
+  [[gnu::always_inline]] void write_row(u32 row, const Row& values) {
+    copy_lanes<Unit>(registers.rows()[row], values, lanes_to_write());
   }
 
   Position at;        // the present op
@@ -121,6 +120,7 @@ class RunningWarp : public Warp {
   bool is_parked = false, is_paused = false, has_signalled = false;
   u64 poll_signature = 0;  // of the addresses polled in this lap; 0 if there were none
   LocalMemory local;
+  std::array<SharedBase, SharedBase::kCount> shared_bases;
 
  private:
   friend class Warp;
@@ -138,7 +138,7 @@ class RunningWarp : public Warp {
   void run_op(const Op& op);
   LaneMask guarded_lanes(const Op& op, LaneMask present);
   void compute_masked(const Op& op);
-  const Step* compute_sampled(const Step* first);
+  const Step* compute_sampled(const Step* step, Warp* for_shortcuts);
   // control.cpp
   void follow_flow(const Op& op);
   void send(LaneMask leaving, Position to);

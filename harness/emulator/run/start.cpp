@@ -91,7 +91,7 @@ void RunningWarp::start(Grid& grid, Block& block, u32 index, LaneMask threads) {
   departures.clear();
   held = is_parked = is_paused = has_signalled = false;
   is_alone_ = grid.attempt != nullptr;
-  poll_signature = 0;
+  poll_signature = path_ = 0;
   states_.clear();
   if (prepared_for_ != grid.launch.kernel) {
     prepared_for_ = grid.launch.kernel;

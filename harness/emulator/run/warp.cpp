@@ -9,7 +9,8 @@ InstructionId RunningWarp::instruction_at(Position position) const {
 }
 
 void RunningWarp::abandon_block() {
-  grid_->require_no_attempt();
+  // Blocks that take turns may be waiting for it.
+  if (is_alone_ && grid_->attempt->atomics == nullptr) throw Rerun::another_way;
   block_->abandoned = turn_over_ = interrupted_ = true;
 }
 

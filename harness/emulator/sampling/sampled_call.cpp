@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 namespace assay::emulator {
 namespace {
@@ -63,34 +64,36 @@ bool may_write_global_memory(const ptx::Instruction& instruction) {
 }
 
 // Null for an op that only continues an instruction, or stands for none.
-const ptx::Instruction* instruction_of(const Grid& grid, const Op& op) {
-  const LoadedModule& module = grid.machine.modules.module_of(op.instruction);
+const ptx::Instruction* instruction_of(const Modules& modules, const Op& op) {
+  const LoadedModule& module = modules.module_of(op.instruction);
   const std::size_t index = op.instruction - module.first_instruction;
   const std::vector<ptx::Instruction>& all = module.parsed.instructions;
   return op.begins_instruction && index < all.size() ? &all[index] : nullptr;
 }
 
-bool has_store_that_never_ran(const Grid& grid, const SampleRecorder& sample) {
-  return std::ranges::any_of(grid.program.ops, [&](const Op& op) {
-    const ptx::Instruction* instruction = instruction_of(grid, op);
+bool has_store_that_never_ran(const Modules& modules, const Program& program,
+                              const SampleRecorder& sample) {
+  return std::ranges::any_of(program.ops, [&](const Op& op) {
+    const ptx::Instruction* instruction = instruction_of(modules, op);
     return instruction != nullptr && may_write_global_memory(*instruction) &&
            !sample.has_written_at(op.instruction);
   });
 }
 
 // The buffers that a launch's parameters and the variables that its code names lead to.
-std::set<Region*> reachable_buffers(const Grid& grid) {
+std::set<Region*> reachable_buffers(const Machine& machine, const Program& program,
+                                    const Launch& launch) {
   constexpr u64 kLargestTableOfPointers = 64 << 10;
   std::set<Region*> found;
-  std::vector<ByteView> unread = {grid.launch.parameters};
+  std::vector<ByteView> unread = {launch.parameters};
   const auto add = [&](Region* region) {
     if (region != nullptr && found.insert(region).second &&
         region->buffer.size <= kLargestTableOfPointers)
       unread.emplace_back(region->data(), region->buffer.size);
   };
-  for (const Op& op : grid.program.ops) {
-    const LoadedModule& module = grid.machine.modules.module_of(op.instruction);
-    const ptx::Instruction* instruction = instruction_of(grid, op);
+  for (const Op& op : program.ops) {
+    const LoadedModule& module = machine.modules.module_of(op.instruction);
+    const ptx::Instruction* instruction = instruction_of(machine.modules, op);
     if (instruction == nullptr) continue;
     for (const ptx::Operand& operand : instruction->operands) {
       const ptx::Operand& base = operand.elements.empty() ? operand : operand.elements.front();
@@ -103,7 +106,7 @@ std::set<Region*> reachable_buffers(const Grid& grid) {
     for (std::size_t at = 0; at + sizeof(Address) <= bytes.size(); at += sizeof(Address)) {
       Address address = 0;
       std::memcpy(&address, &bytes[at], sizeof address);
-      add(grid.machine.memory.find(address));
+      add(machine.memory.find(address));
     }
   }
   return found;
@@ -149,53 +152,45 @@ void SampledCall::forget(Region& region, AddressRange range) {
   region.forget_lazily(range.begin - region.start, range.end - range.begin);
 }
 
-void SampledCall::note_launch(const Grid& grid, const SampleRecorder& sample) {
-  const bool is_whole = grid.finished_blocks.size() == grid.launch.grid.volume();
+void SampledCall::note_launch(const Program& program, const Launch& launch,
+                              const SampleRecorder& sample) {
+  const bool is_whole = sample.finished_blocks() == launch.grid.volume();
   const Footprint writes = is_whole ? Footprint() : sample.writes();
   for (const auto& [buffer, use] : sample.buffers()) {
     Region* region = machine_.memory.find(buffer->address);
     if (region == nullptr || use.spans.empty()) continue;
     note_host_memory(*region);
     for (const auto& [block, span] : use.spans) touched_[region->start].push_back(span);
-    if (!is_whole) settle_written(*region, use, grid, sample, writes);
+    if (!is_whole) settle_written(*region, use, launch, sample, writes);
   }
-  const bool all_finished = grid.finished_blocks.size() == grid.started_blocks;
-  if (!is_whole && (!all_finished || has_store_that_never_ran(grid, sample)))
-    settle_unwritten(grid, sample);
-}
-
-void SampledCall::note_whole_launch(const Footprint& footprint) {
-  for (const Ranges* changed : {&footprint.written, &footprint.updated}) {
-    for (const AddressRange range : *changed) {
-      const Region& region = *machine_.memory.find(range.begin);
-      note_host_memory(region);
-      touched_[region.start].push_back(range);
-    }
-  }
+  const bool all_finished = sample.finished_blocks() == sample.started_blocks();
+  if (!is_whole && (!all_finished || has_store_that_never_ran(machine_.modules, program, sample)))
+    settle_unwritten(program, launch, sample);
 }
 
 void SampledCall::settle_written(Region& region, const SampleRecorder::BufferUse& use,
-                                 const Grid& grid, const SampleRecorder& sample,
+                                 const Launch& launch, const SampleRecorder& sample,
                                  const Footprint& writes) {
-  const auto slices = extent_of_slices(use.spans, grid.launch.grid.volume(), whole_of(region));
+  const auto slices = extent_of_slices(use.spans, launch.grid.volume(), whole_of(region));
   const AddressRange extent = slices.value_or(whole_of(region));
   touched_[region.start].push_back(extent);
   // Blocks that take turns on the same bytes, under a lock or the like, leave none of them final.
   const bool take_turns = sample.has_signalled() && !slices &&
-                          (overlap(use.spans) || 2 * use.spans.size() < grid.started_blocks);
+                          (overlap(use.spans) || 2 * use.spans.size() < sample.started_blocks());
   for (const AddressRange gap : outside(extent, take_turns ? Ranges() : writes.written))
     forget(region, gap);
   for (const AddressRange updated : writes.updated) {
     if (region.holds(updated.begin, 1)) forget(region, updated);
   }
   for (const auto& [block, span] : use.spans) {
-    if (!grid.finished_blocks.contains(block)) forget(region, span);
+    if (!sample.has_finished(block)) forget(region, span);
   }
 }
 
 // A store that the sample never made might go to any buffer, but hardly to an input or a table.
-void SampledCall::settle_unwritten(const Grid& grid, const SampleRecorder& sample) {
-  for (Region* region : reachable_buffers(grid)) {
+void SampledCall::settle_unwritten(const Program& program, const Launch& launch,
+                                   const SampleRecorder& sample) {
+  for (Region* region : reachable_buffers(machine_, program, launch)) {
     const auto use = sample.buffers().find(&region->buffer);
     const bool is_used = use != sample.buffers().end();
     if (is_used && (!use->second.spans.empty() || !touched_.contains(region->start))) continue;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <set>
 
-#include "harness/emulator/run/grid.h"
+#include "harness/emulator/decode/program.h"
+#include "harness/emulator/machine.h"
 #include "harness/emulator/sampling/sample_recorder.h"
 
 namespace assay::emulator {
@@ -20,17 +20,15 @@ class SampledCall {
   void note_transfer(Region& region, AddressRange range);
   // `bytes` have been read from `from`, with poison for what is undefined.
   void give_to_host(Region& region, Address from, std::span<u8> bytes);
-  // For one that ran every block to its end.
-  void note_whole_launch(const Footprint& footprint);
-  void note_launch(const Grid& grid, const SampleRecorder& sample);
+  void note_launch(const Program& program, const Launch& launch, const SampleRecorder& sample);
 
   std::vector<AddressRange> determined_at_return(Region& region, AddressRange range);
 
  private:
   bool is_argument(const Region& region, ArgumentUse use) const;
-  void settle_written(Region& region, const SampleRecorder::BufferUse& use, const Grid& grid,
+  void settle_written(Region& region, const SampleRecorder::BufferUse& use, const Launch& launch,
                       const SampleRecorder& sample, const Footprint& writes);
-  void settle_unwritten(const Grid& grid, const SampleRecorder& sample);
+  void settle_unwritten(const Program& program, const Launch& launch, const SampleRecorder& sample);
   std::vector<AddressRange> undetermined(Region& region, AddressRange range) const;
   void note_host_memory(const Region& region);
   void warn_watcher() const;

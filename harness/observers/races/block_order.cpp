@@ -219,8 +219,13 @@ void BlockOrder::release_at_fence(unsigned warp, LaneMask lanes, bool to_device)
 }
 
 Released BlockOrder::fenced_for(unsigned warp, unsigned lane) const {
-  Released released = pooled(warp, lane_bit(lane)).fenced;
-  released.join(common_.fenced);
+  Released released = common_.fenced;
+  const LaneKnowledge* known = warps_[warp].lanes.get();
+  if (known == nullptr) return released;
+  lane = actor(lane);
+  released.join(known->of[lane].fenced);
+  released.to_block.advance_lane(block_, warp, lane, known->fenced_to_block[lane]);
+  released.to_device.advance_lane(block_, warp, lane, known->fenced_to_device[lane]);
   return released;
 }
 

@@ -1,6 +1,7 @@
 #include "harness/observers/races/clock.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace assay::observers {
 
@@ -98,6 +99,8 @@ void advance(NodePointer& root, std::uint64_t key, unsigned target, const LaneTi
 }  // namespace
 
 bool Clock::covers(std::uint32_t block, unsigned warp, unsigned lane, Time time) const {
+  if (time < latest_.time && block == latest_.block && warp == latest_.warp && lane == latest_.lane)
+    return true;
   const std::uint64_t key = key_of(block, warp);
   if (!root_ || !fits(key, root_->level)) return false;
   for (const ClockNode* node = root_.get(); node != nullptr;
@@ -116,10 +119,23 @@ void Clock::advance_lanes(std::uint32_t block, unsigned warp, const LaneTimes& t
   advance(root_, key_of(block, warp), 0, times);
 }
 
+void Clock::advance_lane(std::uint32_t block, unsigned warp, unsigned lane, Time time) {
+  add({block, static_cast<std::uint16_t>(warp), static_cast<std::uint16_t>(lane), time});
+}
+
+void Clock::add(const ThreadTime& thread) {
+  if (thread.time == 0 || covers(thread.block, thread.warp, thread.lane, thread.time - 1)) return;
+  const ThreadTime old = std::exchange(latest_, thread);
+  if (old.time != 0 && !covers(old.block, old.warp, old.lane, old.time - 1))
+    advance_lanes(old.block, old.warp, times_for(lane_bit(old.lane), old.time));
+}
+
 void Clock::join(const Clock& other) {
-  if (!other.root_ || other.root_ == root_) return;
-  root_ = root_ ? joined(lifted(root_, other.root_->level), lifted(other.root_, root_->level))
-                : other.root_;
+  if (other.root_ && other.root_ != root_) {
+    root_ = root_ ? joined(lifted(root_, other.root_->level), lifted(other.root_, root_->level))
+                  : other.root_;
+  }
+  if (other.latest_ != latest_) add(other.latest_);
 }
 
 LaneTimes times_for(LaneMask lanes, Time time) {

@@ -30,14 +30,28 @@ class Clock {
 
   void advance_block(std::uint32_t block, Time time);
   void advance_lanes(std::uint32_t block, unsigned warp, const LaneTimes& times);
+  void advance_lane(std::uint32_t block, unsigned warp, unsigned lane, Time time);
   void join(const Clock& other);
 
-  bool empty() const { return root_ == nullptr; }
+  bool empty() const { return root_ == nullptr && latest_.time == 0; }
   // True if one is a copy of the other. Equal clocks that were built apart may give false.
-  bool is_copy_of(const Clock& other) const { return root_ == other.root_; }
+  bool is_copy_of(const Clock& other) const {
+    return root_ == other.root_ && latest_ == other.latest_;
+  }
 
  private:
+  struct ThreadTime {
+    std::uint32_t block = 0;
+    std::uint16_t warp = 0, lane = 0;
+    Time time = 0;
+    bool operator==(const ThreadTime&) const = default;
+  };
+
+  void add(const ThreadTime& thread);
+
   std::shared_ptr<const ClockNode> root_;
+  // Each lane of a warp may release what they all know and its own time, which then needs no nodes.
+  ThreadTime latest_;
 };
 
 // `time` for these lanes, and zero for the rest.

@@ -25,20 +25,19 @@ void FlagTable::write(const emulator::MemoryEvent& event, unsigned lane, const C
   if (event.buffer->is_grid_barrier) return arrive_at_grid_barrier(event, lane, clock);
   const std::uint64_t writer = (event.block.index * kLanes + event.warp) * kLanes + lane;
   Clock released;
+  auto flag = flags_.lower_bound(word);
   if (event.kind == emulator::AccessKind::store) {
-    const auto old = flags_.lower_bound(word);
-    if (old != flags_.end() && old->first == word && old->second.releaser == writer) {
-      released = old->second.released;
-    }
-    flags_.erase(old, flags_.lower_bound(word + event.size));
+    if (flag != flags_.end() && flag->first == word && flag->second.releaser == writer)
+      released = std::move(flag->second.released);
+    while (flag != flags_.end() && flag->first < word + event.size) flag = flags_.erase(flag);
   }
   released.join(clock);
   if (released.empty()) return;
-  Flag& flag = flags_[word];
-  flag.size = std::max(flag.size, event.size);
-  flag.clock.join(released);
-  flag.releaser = writer;
-  flag.released = released;
+  Flag& kept = flags_.try_emplace(flag, word)->second;
+  kept.size = std::max(kept.size, event.size);
+  kept.clock.join(released);
+  kept.releaser = writer;
+  kept.released = std::move(released);
 }
 
 // A block that is slow to leave the barrier may find others at the next one already. What they did

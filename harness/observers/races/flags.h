@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory_resource>
 
 #include "harness/observers/races/block_order.h"
 
@@ -29,7 +30,8 @@ class FlagTable {
   void arrive_at_grid_barrier(const emulator::MemoryEvent& event, unsigned lane,
                               const Clock& clock);
 
-  std::map<Word, Flag> flags_;
+  std::pmr::unsynchronized_pool_resource nodes_;
+  std::pmr::map<Word, Flag> flags_{&nodes_};
 };
 
 // Carries order from thread to thread through one atomic, volatile or relaxed access.

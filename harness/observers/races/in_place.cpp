@@ -28,8 +28,7 @@ LaneMask InPlaceRules::unchanging_lanes(const emulator::MemoryEvent& store) {
   if (!is_unique_ || !qualifies(store.instruction)) return 0;
   LaneMask lanes = 0;
   for (const unsigned lane : EachLane(store.lanes)) {
-    const std::uint8_t* old = store.contents + store.offsets[lane];
-    if (std::memcmp(old, store.values + lane * store.size, store.size) == 0)
+    if (std::memcmp(store.overwritten_by(lane), store.values + lane * store.size, store.size) == 0)
       lanes |= lane_bit(lane);
   }
   return lanes;

@@ -369,7 +369,7 @@ class RaceCheck {
   // Whether the cell holds what this lane stores, once the lower lanes have stored theirs.
   bool keeps_value(const Place& place, unsigned lane) const {
     const std::uint64_t offset = event_.offsets[lane];
-    const std::uint8_t* old = event_.contents + offset;
+    const std::uint8_t* old = event_.overwritten_by(lane);
     for (const unsigned lower : EachLane(event_.lanes & (lane_bit(lane) - 1))) {
       if (event_.offsets[lower] == offset) old = event_.values + lower * event_.size;
     }

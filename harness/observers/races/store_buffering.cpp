@@ -18,7 +18,10 @@ void push_recent(std::vector<T>& list, T item) {
 
 void StoreBuffering::begin_block(std::uint32_t slot) {
   if (slot >= blocks_.size()) blocks_.resize(slot + 1);
-  blocks_[slot].clear();
+  for (Thread& thread : blocks_[slot]) {
+    thread.seen_raised.clear();
+    thread.raised.clear();
+  }
 }
 
 StoreBuffering::Thread& StoreBuffering::thread_of(const emulator::WarpEvent& event, unsigned lane) {
@@ -59,7 +62,10 @@ void StoreBuffering::store(const emulator::MemoryEvent& event, const Access& acc
     if (flag == thread.raised.end()) {
       if (is_low) continue;
       push_recent(thread.raised,
-                  {.word = word, .store = {access, lane}, .answers = thread.seen_raised});
+                  {.word = word,
+                   .store = {access, lane},
+                   .answers = {thread.seen_raised.begin(), thread.seen_raised.end(), &lists_},
+                   .tests = std::pmr::vector<Test>(&lists_)});
     } else if (is_low) {
       if (releases) lower(*flag, event.buffer->space == ptx::Space::shared, log);
       thread.raised.erase(flag);

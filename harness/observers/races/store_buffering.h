@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <vector>
 
 #include "harness/observers/races/conflicts.h"
@@ -34,8 +35,8 @@ class StoreBuffering {
     Word word = 0;
     LaneAccess store;
     Access::Reach fence = Access::Reach::none;  // since
-    std::vector<Word> answers;                  // flags that the thread had seen raised
-    std::vector<Test> tests;
+    std::pmr::vector<Word> answers;             // flags that the thread had seen raised
+    std::pmr::vector<Test> tests;
   };
   struct Thread {
     std::vector<Word> seen_raised;
@@ -45,6 +46,7 @@ class StoreBuffering {
   Thread& thread_of(const emulator::WarpEvent& event, unsigned lane);
   void lower(const Raised& flag, bool is_shared, ConflictLog& log);
 
+  std::pmr::unsynchronized_pool_resource lists_;
   std::vector<std::vector<Thread>> blocks_;  // by slot
   // By the block of flags in shared memory, the flag that was raised, and the one that was tested.
   std::map<std::tuple<std::uint32_t, Word, Word>, Test> entries_;

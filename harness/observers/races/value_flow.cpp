@@ -40,22 +40,22 @@ std::size_t position_in(const ptx::Module& module, const std::vector<ptx::Operan
 
 }  // namespace
 
-struct ValueFlow::Evidence {
-  bool awaited = false, tested = false, compared = false, guessed = false;
-  bool stored = false, written_back = false, combined = false;
-  bool loop_stores = false;  // the loop that it steers does more than wait
-  bool lost = false;         // it went where it cannot be followed
+ValueUse ValueFlow::Evidence::use() const {
+  if (guessed) return ValueUse::guess;
+  if (awaited && !(combined && loop_stores)) return ValueUse::awaited;
+  if (written_back) return ValueUse::update;
+  if (lost) return ValueUse::flag;
+  if (stored) return tested ? ValueUse::mailbox : ValueUse::data;
+  if (combined && compared) return ValueUse::mailbox;
+  return tested ? ValueUse::flag : ValueUse::bound;
+}
 
-  ValueUse use() const {
-    if (guessed) return ValueUse::guess;
-    if (awaited && !(combined && loop_stores)) return ValueUse::awaited;
-    if (written_back) return ValueUse::update;
-    if (lost) return ValueUse::flag;
-    if (stored) return tested ? ValueUse::mailbox : ValueUse::data;
-    if (combined && compared) return ValueUse::mailbox;
-    return tested ? ValueUse::flag : ValueUse::bound;
-  }
-};
+void ValueFlow::Evidence::add(const Evidence& other) {
+  for (const auto fact : {&Evidence::awaited, &Evidence::tested, &Evidence::compared,
+                          &Evidence::guessed, &Evidence::stored, &Evidence::written_back,
+                          &Evidence::combined, &Evidence::loop_stores, &Evidence::lost})
+    this->*fact |= other.*fact;
+}
 
 // The part of a value's way that lies in one function. Past a test, only its outcome goes on, which
 // is no longer the data.
@@ -159,7 +159,9 @@ class ValueFlow::Walk {
   }
 
   bool add_loads(const ptx::Variable& variable, bool is_outcome) {
-    for (const std::uint32_t load : def_use_.readers(variable)) add_results(load, is_outcome);
+    if (reached_variables_.emplace(&variable, is_outcome).second) {
+      for (const std::uint32_t load : def_use_.readers(variable)) add_results(load, is_outcome);
+    }
     return !def_use_.readers(variable).empty();
   }
 
@@ -184,11 +186,24 @@ class ValueFlow::Walk {
         evidence_.lost = true;
         continue;
       }
-      Walk callee(flow_, *call.callee, std::nullopt, evidence_, depth_ + 1);
-      callee.add_parameter(call.callee->parameters[position], is_outcome);
-      callee.run();
-      for (const bool returns_outcome : callee.returned_) add_results(index, returns_outcome);
+      const Passage& passage = passage_through(*call.callee, position, is_outcome);
+      evidence_.add(passage.evidence);
+      for (const bool returns_outcome : passage.returned) add_results(index, returns_outcome);
     }
+  }
+
+  // Unoptimised code calls the same small functions from everywhere.
+  const Passage& passage_through(const ptx::Function& function, std::size_t parameter,
+                                 bool is_outcome) {
+    const auto [entry, is_new] =
+        flow_.passages_.try_emplace({&function, parameter, is_outcome, depth_});
+    Passage& passage = entry->second;
+    if (!is_new) return passage;
+    Walk callee(flow_, function, std::nullopt, passage.evidence, depth_ + 1);
+    callee.add_parameter(function.parameters[parameter], is_outcome);
+    callee.run();
+    passage.returned = callee.returned_;
+    return passage;
   }
 
   bool is_at_source(const ptx::Instruction& store) const {
@@ -211,6 +226,7 @@ class ValueFlow::Walk {
   Evidence& evidence_;
   const unsigned depth_;
   std::set<std::pair<std::uint32_t, bool>> reached_;  // registers, and whether as an outcome
+  std::set<std::pair<const ptx::Variable*, bool>> reached_variables_;
   std::vector<std::pair<std::uint32_t, bool>> pending_;
   std::set<bool> returned_;
 };

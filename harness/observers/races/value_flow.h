@@ -33,7 +33,20 @@ class ValueFlow {
   std::set<std::uint32_t> dependents_of_shuffles(std::uint32_t member);
 
  private:
-  struct Evidence;
+  struct Evidence {
+    bool awaited = false, tested = false, compared = false, guessed = false;
+    bool stored = false, written_back = false, combined = false;
+    bool loop_stores = false;  // the loop that it steers does more than wait
+    bool lost = false;         // it went where it cannot be followed
+
+    ValueUse use() const;
+    void add(const Evidence& other);
+  };
+  // What a function does with an argument.
+  struct Passage {
+    Evidence evidence;
+    std::set<bool> returned;  // whether as the outcome of a test
+  };
   class Walk;
 
   ValueUse use_of_stored_word(std::uint32_t store);
@@ -46,6 +59,8 @@ class ValueFlow {
   const ptx::Module& module_;
   std::map<const ptx::Function*, DefUse> def_uses_;
   std::map<const ptx::Function*, Indices> calls_;
+  // By function, parameter, whether that is an outcome, and depth.
+  std::map<std::tuple<const ptx::Function*, std::size_t, bool, unsigned>, Passage> passages_;
 };
 
 }  // namespace assay::observers

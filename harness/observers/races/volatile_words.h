@@ -1,7 +1,10 @@
 #pragma once
 
-#include <map>
+#include <array>
+#include <memory_resource>
+#include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "harness/observers/races/conflicts.h"
 #include "harness/observers/races/value_flow.h"
@@ -17,10 +20,18 @@ class VolatileWords {
   void end_launch(ConflictLog& log);
 
  private:
-  // By word: whether its value may be loaded as data too.
-  std::unordered_map<Word, bool> flags_;
-  // By word, and whether one of the two is a load: the first.
-  std::map<std::pair<Word, bool>, Conflict> conflicts_;
+  // By word, for each that has been read as a flag or has had a conflict.
+  struct Facts {
+    bool is_flag = false;
+    bool carries_data = false;  // its value may be loaded as data too
+    // The first between two writes, and the first with a load, in conflicts_.
+    std::array<std::optional<std::uint32_t>, 2> conflicts;
+
+    bool excuses(bool has_load) const { return is_flag && (!has_load || carries_data); }
+  };
+  std::pmr::unsynchronized_pool_resource nodes_;
+  std::pmr::unordered_map<Word, Facts> words_{&nodes_};
+  std::vector<Conflict> conflicts_;
 };
 
 // Threads that share memory have a barrier at hand, so there a value that is tested and then used,
