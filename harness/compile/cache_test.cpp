@@ -93,5 +93,19 @@ TEST(Compiler, RunsAStepAgainForAnotherToolkitOrInput) {
   EXPECT_NE(scratch_folder_used("13.0", "y"), first);
 }
 
+// Capabilities share a run only if their host libraries are the same bytes.
+TEST(Compiler, LeavesItsScratchFolderOutOfDebugInformation) {
+  const ScratchFolder folder(::testing::TempDir());
+  Cache cache(folder.path(), 1 << 20);
+  Semaphore slots(1);
+  const auto object_of = [&](const char* source) {
+    return Compiler({}, cache, slots)
+        .run({"g++", "-g1", "-c", "a.cpp"}, {{"a.cpp", source}}, {"a.o"})["a.o"];
+  };
+  const std::string first = object_of("int f() { return 1; }");
+  EXPECT_EQ(object_of("int f() { return 1; }  // run again"), first);
+  EXPECT_NE(object_of("int f() { return 2; }"), first);
+}
+
 }  // namespace
 }  // namespace assay

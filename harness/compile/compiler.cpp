@@ -37,7 +37,9 @@ bool is_repeatable(std::string_view failure) {
 std::string Compiler::run_in(const std::filesystem::path& folder, const Words& words) const {
   const Semaphore::Held slot(slots_);
   Words environment = toolkit_.environment + Words{"LC_ALL=C"};
-  if (!folder.empty()) environment.push_back("TMPDIR=" + folder.string());
+  // Debug information holds PWD, and equal host libraries must be equal bytes to share a run.
+  if (!folder.empty())
+    environment = environment + Words{"TMPDIR=" + folder.string(), "PWD=/proc/self/cwd"};
   const ProcessResult result = run_process({words, folder, environment});
   if (result.succeeded()) return result.output;
   const std::string name = std::filesystem::path(words[0]).filename();
