@@ -38,38 +38,21 @@ bool Baseline::reaches(Place place) const {
       runs_, [&](const Run& run) { return run.reached[place.module][place.instruction]; });
 }
 
-// Most faults show in any call with random data, and most of the rest once it has a few warps. So
-// these are the cheapest such cases on a ladder of costs.
-std::vector<Case> Baseline::likely_killers(Place place) const {
-  constexpr std::uint64_t kRung = 3, kShareOfAll = 10;
-  std::multimap<std::uint64_t, const Case*> by_cost;
-  std::uint64_t all = 0;
-  for (std::size_t index = 0; index < runs_.size(); ++index) {
-    const Case& test_case = job_.calls().cases[index];
-    all += runs_[index].instructions;
-    if (runs_[index].reached[place.module][place.instruction] && test_case.fill == Fill::random &&
-        !test_case.sample_blocks)
-      by_cost.emplace(runs_[index].instructions, &test_case);
-  }
-  std::vector<Case> cases;
-  for (auto next = by_cost.begin();
-       next != by_cost.end() && (cases.empty() || next->first <= all / kShareOfAll);
-       next = by_cost.lower_bound(kRung * next->first))
-    cases.push_back(*next->second);
-  return cases;
-}
-
 std::optional<Sizes> Baseline::sizes_reaching(Place place) const {
-  const std::vector<Case> cases = likely_killers(place);
-  return cases.empty() ? std::nullopt : std::optional(cases.front().sizes);
+  const std::vector<Case>& cases = job_.calls().cases;
+  std::optional<std::size_t> cheapest;
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    if (runs_[index].reached[place.module][place.instruction] &&
+        cases[index].fill == Fill::random && !cases[index].sample_blocks &&
+        (!cheapest || runs_[index].instructions < runs_[*cheapest].instructions))
+      cheapest = index;
+  }
+  return cheapest ? std::optional(cases[*cheapest].sizes) : std::nullopt;
 }
 
 Job Baseline::job_for(Place place, std::string mutated_module) const {
   Job job = job_;
   job.load.modules[place.module] = std::move(mutated_module);
-  const std::vector<Case> first = likely_killers(place);
-  std::vector<Case>& cases = job.calls().cases;
-  cases.insert(cases.begin(), first.begin(), first.end());
   return job;
 }
 

@@ -26,8 +26,8 @@ class Baseline {
   Baseline(Session& session, Job job, const diagnose::DeviceCode& code);
 
   bool reaches(Place place) const;
-  // The same Job for a mutant there. It tries a few cheap cases that reach the place, and then all
-  // in their own order, so that a mutant survives only if it would pass a check.
+  // The same Job for a mutant there. The cases keep their order, since memory that an entry point
+  // keeps from a large call would hide an overrun in a smaller one.
   Job job_for(Place place, std::string mutated_module) const;
   // Those of the cheapest case that reaches the place with all its blocks run, if there is one.
   std::optional<Sizes> sizes_reaching(Place place) const;
@@ -39,8 +39,6 @@ class Baseline {
     std::vector<std::vector<bool>> reached;  // by module and instruction
     std::uint64_t instructions = 0;
   };
-
-  std::vector<Case> likely_killers(Place place) const;
 
   Job job_;
   std::set<std::string> warnings_;  // by fault_name

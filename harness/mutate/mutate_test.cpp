@@ -19,7 +19,7 @@ Result mutate_scan(const Scratch& scratch, Words words) {
 TEST(Mutate, KillsWhatTakesAwayOrderingByTheCheckers) {
   EXPECT_THAT(
       mutate_scan(Scratch(), {"--kind", "barrier", "--kind", "atomic", "--min-score", "100"}),
-      AllOf(Exits(0, "(100.0%)"), Exits(0, "killed by lockstep")));
+      AllOf(Exits(0, "(100.0%)"), Exits(0, "killed by race 1, lockstep 6")));
 }
 
 TEST(Mutate, ListsSurvivorsAndUnreachedCodeApart) {
@@ -36,6 +36,30 @@ TEST(Mutate, ListsSurvivorsAndUnreachedCodeApart) {
           R"("mutants": 3,\s+"killed": 2,\s+"survivors": .*"line": 20,.*"unreached": .*"line": 15,)"));
   EXPECT_THAT(mutate_scan(scratch, {"--kind", "store", "--min-score", "67"}),
               Exits(1, "below --min-score 67"));
+}
+
+// With 6 for 7, only a length of 6 goes past the end, and a longer array before it leaves room.
+TEST(Mutate, KillsAnOverrunOfMemoryThatIsKeptBetweenCalls) {
+  const Scratch scratch;
+  scratch.write("k.cu", R"(#include <cstdint>
+// assay: --only batch=1 --only length=1..64
+__global__ void scan(uint32_t* out, const uint32_t* in, volatile uint32_t* kept, size_t length) {
+  if (length >= 7) kept[6] = 0;
+  uint32_t sum = 0;
+  for (size_t i = 0; i != length; sum += in[i++]) out[i] = sum;
+}
+extern "C" void assay_exclusive_scan(uint32_t* out, const uint32_t* in, size_t, size_t length) {
+  static uint32_t* kept;
+  static size_t room;
+  if (length > room) {
+    cudaFree(kept);
+    cudaMalloc(&kept, (room = length) * sizeof *kept);
+  }
+  scan<<<1, 1>>>(out, in, kept, length);
+})");
+  const Result result = scratch.assay({"mutate", "k.cu", "--kind", "constant", "--mutants", "all"});
+  EXPECT_THAT(result, Exits(0, "out-of-bounds"));
+  EXPECT_THAT(result.out, Not(HasSubstr("setp")));
 }
 
 TEST(Mutate, DrawsTheSameSampleOnAnyNumberOfCores) {

@@ -117,15 +117,21 @@ void propose_parameters(Candidates& candidates) {
 }
 
 void propose_fills(Candidates& candidates) {
-  if (candidates.contract().searched != nullptr) return;  // its cases choose their own targets
+  const Contract& contract = candidates.contract();
+  if (contract.searched != nullptr) return;  // its cases choose their own targets
   const std::pair<Fill, Purpose> fills[] = {
       {Fill::ones, {Fault::sign_extension, "every byte is 0xff"}},
       {Fill::high_bits, {Fault::sign_extension, "every byte has its top bit set"}},
       {Fill::zeros, {Fault::uninitialised_global, "every byte is zero"}},
       {Fill::counting, {Fault::byte_order, "the bytes count upward"}},
       {Fill::extremes, {Fault::carry, "words at the ends of their range"}}};
+  // A scratchpad that is kept between calls hides an overrun, except in the largest call so far.
+  // These can be such calls, so they end at the places in a group of eight that the others miss.
+  std::uint64_t width = 26;
   for (const auto& [fill, purpose] : fills) {
-    candidates.add({kStandard, purpose, candidates.default_parameters(), "", fill});
+    Sizes sizes = candidates.default_parameters();
+    if (contract.scratch_bytes && !contract.batch.empty()) sizes[contract.batch] = width++;
+    candidates.add({kStandard, purpose, sizes, "", fill});
     if (fill != Fill::ones && fill != Fill::extremes) continue;
     for (const SizeArgument* length : candidates.sizes_of(SizeKind::length)) {
       for (const std::uint64_t past : {1, 2, 3}) {
