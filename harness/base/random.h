@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 
 namespace assay {
@@ -35,6 +36,10 @@ class Random {
 
   constexpr std::uint64_t next() { return mix_bits(state_ += 0x9e3779b97f4a7c15); }
   constexpr std::uint64_t below(std::uint64_t bound) { return next() % bound; }
+  template <class T>
+  constexpr T pick(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
 
   constexpr void fill(std::span<std::uint8_t> bytes) {
     // Whole words apart, so that the compiler stores each at once.

@@ -15,9 +15,9 @@ class RandomKernel {
  public:
   explicit RandomKernel(std::uint64_t seed) : random_(seed) {
     shape.grid.x = 1 + random_.below(6);
-    shape.block.x = pick<std::uint32_t>({32, 48, 64, 128});
+    shape.block.x = random_.pick<std::uint32_t>({32, 48, 64, 128});
     shape.wants_footprint = random_.below(2) == 0;
-    capability = pick({90, 90, 52});
+    capability = random_.pick({90, 90, 52});
     is_sampled_ = random_.below(4) == 0;
     // Some run long enough for other host threads to start.
     const std::uint64_t laps = random_.below(8) == 0 ? 4000 : 1;
@@ -32,10 +32,10 @@ class RandomKernel {
     for (std::uint64_t left = 2 + random_.below(4); left != 0; --left) {
       add_branch(usual, left);
       body_ += fmt::format("mov.u32 %r11, {};", 2 + left);
-      body_ +=
-          pick<const char*>({"", "", "bar.sync 0;", "bar.sync 0;", "bar.warp.sync -1;",
-                             "setp.lt.u32 %p2, %t, 32; @%p2 bar.sync 1, 32;", "membar.gl;",
-                             kHandOver, "setp.lt.u32 %p2, %t, 16; @%p2 bar.warp.sync 0xffff;"});
+      body_ += random_.pick<const char*>({"", "", "bar.sync 0;", "bar.sync 0;", "bar.warp.sync -1;",
+                                          "setp.lt.u32 %p2, %t, 32; @%p2 bar.sync 1, 32;",
+                                          "membar.gl;", kHandOver,
+                                          "setp.lt.u32 %p2, %t, 16; @%p2 bar.warp.sync 0xffff;"});
     }
     body_ += "mad.wide.u32 %rd2, %i, 4, %c; st.global.u32 [%rd2], %r1;";
   }
@@ -76,25 +76,22 @@ class RandomKernel {
     const char* index;  // changes %r3, a thread's number among %r4
   };
 
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[random_.below(choices.size())];
-  }
-
   Access random_access() {
-    return {pick<const char*>({"%rd1", "%rd1", "%a", "%a", "%b"}), pick({1U, 2U, 4U, 4U, 8U, 16U}),
-            pick<const char*>({"", "", "", "xor.b32 %r3, %r3, 1;", "xor.b32 %r3, %r3, 32;",
-                               "add.u32 %r3, %r3, 1;", "add.u32 %r3, %r3, %size;",
-                               "shr.u32 %r3, %r3, 1;", "and.b32 %r3, %r3, 31;", "mov.u32 %r3, 5;",
-                               "mul.lo.u32 %r3, %r3, 5;"})};
+    return {random_.pick<const char*>({"%rd1", "%rd1", "%a", "%a", "%b"}),
+            random_.pick({1U, 2U, 4U, 4U, 8U, 16U}),
+            random_.pick<const char*>({"", "", "", "xor.b32 %r3, %r3, 1;", "xor.b32 %r3, %r3, 32;",
+                                       "add.u32 %r3, %r3, 1;", "add.u32 %r3, %r3, %size;",
+                                       "shr.u32 %r3, %r3, 1;", "and.b32 %r3, %r3, 31;",
+                                       "mov.u32 %r3, 5;", "mul.lo.u32 %r3, %r3, 5;"})};
   }
 
   std::string instruction(bool is_shared, unsigned size) {
     const char* space = is_shared ? "shared" : "global";
     const std::uint64_t choice = random_.below(counts_ ? 3 : 12);
     if (choice < 2 && (size == 4 || size == 8)) {
-      return fmt::format("red{}.{}.add.u{} [%rd2], {};", pick<const char*>({"", "", "", ".cta"}),
-                         space, 8 * size, size == 4 ? "%t" : "%rd3");
+      return fmt::format("red{}.{}.add.u{} [%rd2], {};",
+                         random_.pick<const char*>({"", "", "", ".cta"}), space, 8 * size,
+                         size == 4 ? "%t" : "%rd3");
     }
     const char* order = random_.below(10) != 0 ? "" : ".volatile";
     const std::string type = size == 16 ? "v4.u32" : fmt::format("u{}", 8 * size);
@@ -109,7 +106,7 @@ class RandomKernel {
     if (random_.below(4) != 0) access.base = usual.base;
     if (random_.below(4) != 0) access.stride = usual.stride;
     const bool is_shared = access.base == std::string_view("%rd1");
-    const unsigned size = std::max(1U, access.stride >> pick({0, 0, 0, 1}));
+    const unsigned size = std::max(1U, access.stride >> random_.pick({0, 0, 0, 1}));
     body_ += fmt::format(
         R"(
       mov.u32 %r3, {}; mov.u32 %r4, {}; {} rem.u32 %r3, %r3, %r4; mad.wide.u32 %rd2, %r3, {}, {};
@@ -120,7 +117,7 @@ class RandomKernel {
     )",
         is_shared ? "%t" : "%i", is_shared ? "%size" : "%r9", access.index, access.stride,
         access.base,
-        pick<const char*>(
+        random_.pick<const char*>(
             {"setp.ge.u32 %p1, %t, 0;", "setp.ge.u32 %p1, %t, 0;", "setp.lt.u32 %p1, %t, 32;",
              "setp.lt.u32 %p1, %t, 7;", "setp.eq.u32 %p1, %t, 5;",
              "shr.u32 %r10, %t, 5; setp.eq.u32 %p1, %r10, 1;", "setp.lt.u32 %p1, %i, %size;"}),
@@ -131,11 +128,12 @@ class RandomKernel {
   void add_branch(const Access& usual, std::uint64_t label) {
     if (random_.below(3) != 0) return add_access(usual);
     body_ += fmt::format("and.b32 %r10, %t, {}; setp.eq.u32 %p4, %r10, 0; @%p4 bra ELSE{};",
-                         pick({1, 16, 31, 32}), label);
+                         random_.pick({1, 16, 31, 32}), label);
     for (std::uint64_t left = 1 + random_.below(2); left != 0; --left) add_access(usual);
     body_ += fmt::format("bra JOIN{0}; ELSE{0}:", label);
     for (std::uint64_t left = random_.below(3); left != 0; --left) add_access(usual);
-    body_ += fmt::format("{} JOIN{}:", label == 1 ? pick<const char*>({"", "ret;"}) : "", label);
+    body_ +=
+        fmt::format("{} JOIN{}:", label == 1 ? random_.pick<const char*>({"", "ret;"}) : "", label);
   }
 
   Random random_;

@@ -35,11 +35,6 @@ Result result_of(const std::string& ptx, unsigned threads, bool is_sampled,
   return result;
 }
 
-template <class T>
-T pick(Random& random, std::initializer_list<T> choices) {
-  return choices.begin()[random.below(choices.size())];
-}
-
 // `draw` gives a kernel that leaves its result in %r1. Some must have a fault, and some none.
 void expect_what_handlers_give(std::string (*draw)(Random&), const std::string& declarations,
                                std::initializer_list<unsigned> block_sizes) {
@@ -48,7 +43,7 @@ void expect_what_handlers_give(std::string (*draw)(Random&), const std::string& 
   for (unsigned seed = 0; seed < kKernels; ++seed) {
     Random random(seed);
     const std::string ptx = kernel_with(draw(random) + "st.global.u32 [%slot], %r1;", declarations);
-    const unsigned threads = pick(random, block_sizes);
+    const unsigned threads = random.pick(block_sizes);
     const bool is_sampled = random.below(4) == 0;
     EveryInstruction tracer;
     const Result expected = result_of(ptx, threads, is_sampled, {&tracer});
@@ -63,8 +58,8 @@ void expect_what_handlers_give(std::string (*draw)(Random&), const std::string& 
 std::string reads_of_a_tile(Random& random) {
   const auto set_base = [&](int base) {
     return fmt::format("{} mad.lo.u32 %r{}, %r2, 4, %r3;",
-                       pick<const char*>(random, {"and.b32 %r2, %t, 31;", "shr.u32 %r2, %t, 5;",
-                                                  "and.b32 %r2, %t, 15;", "mov.u32 %r2, 31;"}),
+                       random.pick<const char*>({"and.b32 %r2, %t, 31;", "shr.u32 %r2, %t, 5;",
+                                                 "and.b32 %r2, %t, 15;", "mov.u32 %r2, 31;"}),
                        base);
   };
   std::string body = R"(mov.u32 %r3, tile; mad.lo.u32 %r2, %t, 4, %r3; mul.lo.u32 %r1, %t, 77;
@@ -77,11 +72,11 @@ std::string reads_of_a_tile(Random& random) {
   }
   const std::uint64_t odd_one = random.below(80);
   for (std::uint64_t i = 0; i < 60; ++i) {
-    const int base = pick(random, {4, 5});
+    const int base = random.pick({4, 5});
     if (random.below(8) == 0) body += set_base(base);
     // An undefined value that decides nothing.
     if (random.below(8) == 0) body += "add.u32 %r7, %r8, 1;";
-    const int offset = i == odd_one ? pick(random, {-4, 2, 896, 900, 904, 992, 996, 1028, 1056})
+    const int offset = i == odd_one ? random.pick({-4, 2, 896, 900, 904, 992, 996, 1028, 1056})
                                     : 4 * static_cast<int>(random.below(225));
     body += fmt::format("ld.shared.u32 %r6, [%r{}+{}]; mad.lo.u32 %r1, %r1, 3, %r6;", base, offset);
   }
@@ -99,10 +94,10 @@ std::string uses_of_a_frame(Random& random) {
     st.u64 [%rd2], %slot; st.u64 [%rd2+8], 5; st.local.v2.u32 [%rd1+16], {%t, %size};
     st.u32 [%rd2+24], %t;)";
   for (int i = 0; i < 8; ++i) {
-    const int base = pick(random, {1, 2, 3});
+    const int base = random.pick({1, 2, 3});
     const bool is_wide = random.below(2) == 0;
     const int offset =
-        random.below(8) == 0 ? pick(random, {-8, 2, 4, 20, 24, 28, 32}) : pick(random, {0, 8});
+        random.below(8) == 0 ? random.pick({-8, 2, 4, 20, 24, 28, 32}) : random.pick({0, 8});
     const std::string type = fmt::format("{}.u{}", base == 1 ? ".local" : "", is_wide ? 64 : 32);
     const std::string address = fmt::format("[%rd{}+{}]", base, offset);
     const char* value = is_wide ? "%rd4" : "%r3";
