@@ -103,6 +103,10 @@ const SizeArgument* Contract::first_size(SizeKind kind) const {
   return nullptr;
 }
 
+bool Contract::places_nonces(const SizeArgument& size) const {
+  return searched != nullptr && (size.name == "first_nonce" || size.name == "swap_nonce");
+}
+
 std::vector<const BufferArgument*> Contract::buffers(Role role) const {
   std::vector<const BufferArgument*> found;
   for (const Argument& argument : arguments) {

@@ -87,6 +87,8 @@ struct Contract {
   const BufferArgument* find_buffer(std::string_view argument) const;
   const SizeArgument* find_size(std::string_view argument) const;
   const SizeArgument* first_size(SizeKind kind) const;
+  // Whether a search's size only says which nonces are tried, and so costs nothing.
+  bool places_nonces(const SizeArgument& size) const;
 
   // In the entry point's order.
   std::vector<const BufferArgument*> buffers(Role role) const;

@@ -7,6 +7,7 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/contracts/cases.h"
+#include "harness/execute/kept_memory.h"
 #include "harness/execute/sampled_outputs.h"
 #include "harness/execute/user_algorithms.h"
 
@@ -49,7 +50,8 @@ class CallRunner {
         worker_(worker),
         expected_(expected),
         threads_(threads),
-        on_gpu_(job.load.backend == Backend::gpu) {
+        on_gpu_(job.load.backend == Backend::gpu),
+        kept_(*calls_.contract, calls_.cases) {
     result_.capabilities = job.load.capabilities;
   }
 
@@ -66,16 +68,24 @@ class CallRunner {
 
  private:
   void run_cases() {
-    for (std::size_t index = 0; index < calls_.cases.size() && !has_stopped_; ++index) {
-      if (calls_.stops_at_interrupt && is_interrupted()) throw CannotRun(kInterrupted);
-      if (!prepare_worker()) break;
+    for (std::size_t index = 0; index < calls_.cases.size() && goes_on() && prepare_worker();
+         ++index)
       run_case(index);
-      if (!result_.first_failure && log_.has_error()) result_.first_failure = index;
-      if (result_.first_failure && calls_.stops_at_failure) break;
-    }
     if (!has_stopped_ && calls_that_kept_memory_ > 1 && (has_sampled_ || !worker_->has_ended()) &&
         prepare_worker())
       look_for_leak();
+    kept_.call_again([this](std::size_t index, bool reloads) {
+      if (!goes_on() || !(reloads ? reload() : prepare_worker())) return false;
+      Outcome outcome = call(index, request_for(calls_.cases[index]));
+      record_case(index, outcome, ", with no memory kept from a larger call");
+      return true;
+    });
+  }
+
+  bool goes_on() const {
+    if (has_stopped_ || (result_.first_failure && calls_.stops_at_failure)) return false;
+    if (calls_.stops_at_interrupt && is_interrupted()) throw CannotRun(kInterrupted);
+    return true;
   }
 
   Timeouts timeouts_for(double cost) const {
@@ -117,12 +127,17 @@ class CallRunner {
   // last of its process. The next process first gets one small call, to make its tables whole.
   bool prepare_worker() {
     if (!std::exchange(has_sampled_, false)) return (is_loaded_ && !worker_->has_ended()) || load();
-    worker_.reset();
-    if (!load()) return false;
+    if (!reload()) return false;
     if (calls_.cases.front().sample_blocks) return true;
     const Request request = request_for(calls_.cases.front());
-    live_allocations_ = ask(request, timeouts_for(request.call.cost)).live_allocations;
+    kept_.note(calls_.cases.front().sizes, ask(request, timeouts_for(request.call.cost)).kept);
     return !worker_->has_ended();
+  }
+
+  // A new process takes long to open a GPU, but faulty code may have damaged the old one.
+  bool reload() {
+    if (!on_gpu_ || log_.has_error() || !worker_->unload()) worker_.reset();
+    return load();
   }
 
   bool load() {
@@ -132,7 +147,7 @@ class CallRunner {
     request.load.capabilities = result_.capabilities;
     Outcome outcome = ask(request, {std::max(60.0, job_.timeout_seconds.value_or(0))});
     record(std::move(outcome.findings), {});
-    live_allocations_ = 0;
+    kept_.note({}, {});
     is_loaded_ = !outcome.worker_ends;
     has_stopped_ = !is_loaded_;
     return is_loaded_;
@@ -158,17 +173,30 @@ class CallRunner {
     result_.probed.emplace_back();
     if (index + 1 == calls_.cases.size() && !log_.has_error())
       request.timed_repeats = calls_.timed_repeats;
-    const bool passed = call(test_case, request);
+    bool passed = call_in_turn(index, request);
     // The emulator knows which bytes were written. On a GPU only a second poison shows it.
     if (passed && !has_stopped_ && on_gpu_ && request.timed_repeats == 0 &&
         output_bytes(request.call) <= kLargestRunTwice) {
       request.poison = other_poison(request.poison);
-      call(test_case, request);
+      passed = call_in_turn(index, request);
     }
+    if (passed && !has_sampled_) kept_.note_pass(index);
     ++result_.cases;
   }
 
-  bool call(const Case& test_case, const Request& request) {
+  bool call_in_turn(std::size_t index, const Request& request) {
+    const std::size_t allocations = kept_.allocations();
+    Outcome outcome = call(index, request);
+    if (kept_.allocations() > allocations) ++calls_that_kept_memory_;
+    result_.probed.back() = std::move(outcome.probed);
+    if (calls_.keeps_last_outputs && index + 1 == calls_.cases.size())
+      result_.last_outputs = std::move(outcome.outputs);
+    if (!outcome.seconds.empty()) result_.seconds = outcome.seconds;
+    return record_case(index, outcome);
+  }
+
+  Outcome call(std::size_t index, const Request& request) {
+    const Case& test_case = calls_.cases[index];
     Outcome outcome = ask(request, timeouts_for(request.call.cost));
     if (!outcome.worker_ends && calls_.compares_outputs) {
       try {
@@ -180,34 +208,36 @@ class CallRunner {
         has_stopped_ = true;
       }
     }
-    result_.probed.back() = std::move(outcome.probed);
-    if (calls_.keeps_last_outputs && &test_case == &calls_.cases.back())
-      result_.last_outputs = std::move(outcome.outputs);
-    if (has_kind(outcome.findings, Kind::crash)) blame_runtime_errors(outcome.findings);
-    if (outcome.live_allocations > live_allocations_) ++calls_that_kept_memory_;
-    live_allocations_ = outcome.live_allocations;
+    kept_.note(test_case.sizes, outcome.kept);
     result_.launches += outcome.launches;
-    note_undecided(test_case, outcome.findings);
-    if (!outcome.seconds.empty()) result_.seconds = outcome.seconds;
+    return outcome;
+  }
+
+  // Returns whether it passed.
+  bool record_case(std::size_t index, Outcome& outcome, std::string_view circumstance = "") {
+    const Case& test_case = calls_.cases[index];
+    if (has_kind(outcome.findings, Kind::crash)) blame_runtime_errors(outcome.findings);
+    note_undecided(index, outcome.findings);
     accept(job_.accepted, outcome.findings);
     for (const Finding& finding : outcome.findings) {
-      if (finding.severity == Severity::error) result_.faults.back().insert(fault_name(finding));
+      if (finding.severity == Severity::error) result_.faults[index].insert(fault_name(finding));
     }
     const bool passed = !outcome.worker_ends && !has_error(outcome.findings);
     if (!passed) result_.suspect_kernels.insert(outcome.kernels.begin(), outcome.kernels.end());
     record(std::move(outcome.findings),
-           fmt::format("In the case {} ({})", describe(*calls_.contract, test_case.sizes),
-                       test_case.purpose));
+           fmt::format("In the case {} ({}){}", describe(*calls_.contract, test_case.sizes),
+                       test_case.purpose, circumstance));
+    if (!result_.first_failure && log_.has_error()) result_.first_failure = index;
     return passed;
   }
 
   // A -G build is slow, so it gets the first few cases of each finding.
-  void note_undecided(const Case& test_case, const std::vector<Finding>& findings) {
+  void note_undecided(std::size_t index, const std::vector<Finding>& findings) {
     constexpr int kMostCases = 16;
     bool is_wanted = false;
     for (const Finding& finding : findings)
       is_wanted |= finding.needs_debug_build && ++undecided_[fault_name(finding)] <= kMostCases;
-    if (is_wanted) result_.undecided_cases.push_back(&test_case - calls_.cases.data());
+    if (is_wanted) result_.undecided_cases.push_back(index);
   }
 
   void judge(const Case& test_case, std::uint8_t poison, Outcome& outcome) {
@@ -266,10 +296,10 @@ class CallRunner {
     request.suspects_leak = true;
     Outcome outcome = ask(request, timeouts_for(request.call.cost));
     for (int repeat = 0; repeat < 3; ++repeat) {
-      const std::uint64_t before = outcome.live_allocations;
+      const std::size_t before = outcome.kept.size();
       if (!outcome.worker_ends) outcome = ask(request, timeouts_for(request.call.cost));
       if (outcome.worker_ends) return record(std::move(outcome.findings), {});
-      if (outcome.live_allocations <= before) return;
+      if (outcome.kept.size() <= before) return;
     }
     record({*outcome.leak}, {});
   }
@@ -294,13 +324,13 @@ class CallRunner {
   ExpectedMemo& expected_;
   const unsigned threads_;
   const bool on_gpu_;
+  KeptMemory kept_;
   JobResult result_;
   FindingLog log_;
   std::map<std::string, int> undecided_;  // how many cases have had each such finding
   std::string printed_;                   // the end of what the last request printed
   bool is_loaded_ = false, has_stopped_ = false, has_sampled_ = false;
   int deaths_ = 0, calls_that_kept_memory_ = 0;
-  std::uint64_t live_allocations_ = 0;
 };
 
 }  // namespace

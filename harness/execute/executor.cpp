@@ -40,12 +40,9 @@ std::unique_ptr<Worker> Executor::take_idle(SharedGpu& gpu) {
 }
 
 void Executor::keep_for_later(SharedGpu& gpu, std::unique_ptr<Worker> worker) {
-  // A worker keeps a descriptor for each library that it has loaded.
-  constexpr std::uint64_t kMostLoads = 100;
-  if (!worker || worker->has_ended() || worker->loads() >= kMostLoads) return;
-  worker->ask({.action = Request::Action::unload}, {.seconds = 30});
+  if (!worker || !worker->unload()) return;
   const std::lock_guard lock(mutex_);
-  if (!worker->has_ended()) gpu.idle.push_back(std::move(worker));
+  gpu.idle.push_back(std::move(worker));
 }
 
 // Computed beforehand, so that no turn on a GPU is spent on them.

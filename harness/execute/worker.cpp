@@ -203,6 +203,13 @@ Outcome Worker::ask(const Request& request, const Timeouts& timeouts, const List
   return outcome;
 }
 
+bool Worker::unload() {
+  // A worker keeps a descriptor for each library that it has loaded.
+  constexpr std::uint64_t kMostLoads = 100;
+  return !has_ended() && loads_ < kMostLoads &&
+         !ask({.action = Request::Action::unload}, {.seconds = 30}).worker_ends;
+}
+
 std::vector<Capability> Worker::covered_capabilities() const {
   std::vector<Capability> covered;
   for (std::size_t i = 0; i < capabilities_.size(); ++i) {

@@ -50,7 +50,8 @@ class Worker {
   bool has_ended() const { return !process_; }
   // Those of the load request's capabilities that the run so far speaks for.
   std::vector<Capability> covered_capabilities() const;
-  std::uint64_t loads() const { return loads_; }
+  // Makes it ready for another load, or returns false if a new one must take its place.
+  bool unload();
 
  private:
   bool becomes_readable(int milliseconds);

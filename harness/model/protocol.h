@@ -110,13 +110,18 @@ struct ByteRange {
   std::uint64_t begin = 0, end = 0;
 };
 
+// One that the host code made, and had not freed when its call ended.
+struct KeptAllocation {
+  std::uint64_t serial = 0, bytes = 0;
+};
+
 struct Outcome {
   std::vector<Bytes> outputs;
   std::vector<UndefinedOutput> undefined_outputs;
   std::vector<Finding> findings;
   // Undefined bytes that were copied to the host. A fault only if the host relied on them.
   std::vector<Finding> undefined_copies;
-  std::uint64_t live_allocations = 0;
+  std::vector<KeptAllocation> kept;
   std::optional<Finding> leak;  // about the newest of those, if the request suspects one
   std::vector<double> seconds;  // one for each timed repeat
   std::vector<GpuRecord> gpus;
@@ -164,9 +169,10 @@ ASSAY_MEMBERS(Request, action, load, call, volume, program_arguments, poison, se
               timed_repeats, suspects_leak, file_copies)
 ASSAY_MEMBERS(UndefinedOutput, output, offset, finding)
 ASSAY_MEMBERS(ByteRange, begin, end)
-ASSAY_MEMBERS(Outcome, outputs, undefined_outputs, findings, undefined_copies, live_allocations,
-              leak, seconds, gpus, volume, cannot_run, worker_ends, exit_status, probed, launches,
-              kernels, determined)
+ASSAY_MEMBERS(KeptAllocation, serial, bytes)
+ASSAY_MEMBERS(Outcome, outputs, undefined_outputs, findings, undefined_copies, kept, leak, seconds,
+              gpus, volume, cannot_run, worker_ends, exit_status, probed, launches, kernels,
+              determined)
 ASSAY_MEMBERS(Reply, type, outcome, capability)
 ASSAY_MEMBERS(RegisterAnswer, counts, cannot_run)
 

@@ -26,8 +26,7 @@ class Baseline {
   Baseline(Session& session, Job job, const diagnose::DeviceCode& code);
 
   bool reaches(Place place) const;
-  // The same Job for a mutant there. The cases keep their order, since memory that an entry point
-  // keeps from a large call would hide an overrun in a smaller one.
+  // The same Job for a mutant there, so that it survives only if it would pass a check.
   Job job_for(Place place, std::string mutated_module) const;
   // Those of the cheapest case that reaches the place with all its blocks run, if there is one.
   std::optional<Sizes> sizes_reaching(Place place) const;

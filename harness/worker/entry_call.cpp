@@ -193,11 +193,11 @@ class EntryCall {
   std::vector<Buffer> buffers_;
 };
 
-void note_live_allocations(Runtime& runtime, bool describe, Outcome& outcome) {
+void note_kept(Runtime& runtime, bool describe, Outcome& outcome) {
   const runtime::Allocation* newest = nullptr;
   for (const auto& [begin, allocation] : runtime.memory.live()) {
     if (allocation.line.empty()) continue;
-    ++outcome.live_allocations;
+    outcome.kept.push_back({allocation.serial, allocation.size});
     if (newest == nullptr || allocation.serial > newest->serial) newest = &allocation;
   }
   if (newest == nullptr || !describe) return;
@@ -219,7 +219,7 @@ Outcome call_entry_point(Runtime& runtime, void* entry_point, const Request& req
   while (outcome.seconds.size() < request.timed_repeats)
     outcome.seconds.push_back(call.seconds_to_run(entry_point));
   call.finish(outcome);
-  note_live_allocations(runtime, request.suspects_leak, outcome);
+  note_kept(runtime, request.suspects_leak, outcome);
   return outcome;
 }
 

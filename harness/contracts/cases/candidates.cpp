@@ -5,8 +5,7 @@ namespace assay {
 std::vector<const SizeArgument*> Candidates::sizes_of(SizeKind kind) const {
   std::vector<const SizeArgument*> sizes = contract_.sizes();
   std::erase_if(sizes, [&](const SizeArgument* size) {
-    const bool places_nonces = size->name == "first_nonce" || size->name == "swap_nonce";
-    return size->kind != kind || (contract_.searched != nullptr && places_nonces);
+    return size->kind != kind || contract_.places_nonces(*size);
   });
   return sizes;
 }

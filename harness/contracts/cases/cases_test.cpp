@@ -103,16 +103,12 @@ TEST(Cases, ReachTheBatchAtWhichACoinsScratchOffsetWraps) {
   }
 }
 
-TEST(Cases, OutgrowAKeptScratchpadWithEveryEvenTail) {
+TEST(Cases, EndAScratchpadWithEveryEvenTail) {
   for (const std::uint64_t seed : {1, 2, 3}) {
     const Contract& contract = contract_named("scrypt_core");
     std::set<std::uint64_t> tails;
-    double kept = 0;
     for (const Case& test_case : generate_cases(contract, {.seed = seed})) {
-      const std::uint64_t count = test_case.sizes.at("count");
-      const double needed = contract.scratch_bytes(test_case.sizes) * double(count);
-      if (needed > kept && test_case.sizes.at("n") == 1024) tails.insert(count % 8);
-      kept = std::max(kept, needed);
+      if (test_case.sizes.at("n") == 1024) tails.insert(test_case.sizes.at("count") % 8);
     }
     EXPECT_THAT(tails, IsSupersetOf({2, 4, 6})) << seed;
   }

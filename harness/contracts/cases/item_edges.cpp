@@ -125,8 +125,7 @@ void propose_fills(Candidates& candidates) {
       {Fill::zeros, {Fault::uninitialised_global, "every byte is zero"}},
       {Fill::counting, {Fault::byte_order, "the bytes count upward"}},
       {Fill::extremes, {Fault::carry, "words at the ends of their range"}}};
-  // A scratchpad that is kept between calls hides an overrun, except in the largest call so far.
-  // These can be such calls, so they end at the places in a group of eight that the others miss.
+  // Scratchpads are often laid out in groups of eight, so these end where other batches do not.
   std::uint64_t width = 26;
   for (const auto& [fill, purpose] : fills) {
     Sizes sizes = candidates.default_parameters();
