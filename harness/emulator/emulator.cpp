@@ -97,6 +97,7 @@ class Emulator : public Device {
   }
 
   void unload(ModuleId id) override {
+    repeats_.write_results();
     LoadedModule& module = machine_.modules.at(id);
     for (Region*& region : module.variables) {
       if (region != nullptr) machine_.release(*std::exchange(region, nullptr));
@@ -299,7 +300,8 @@ class Emulator : public Device {
     return program;
   }
 
-  Region& region_at(Address address, u64 size) const {
+  Region& region_at(Address address, u64 size) {
+    repeats_.write_results();
     Region* region = machine_.memory.find(address);
     if (region == nullptr || (size != 0 && !region->holds(address, size))) {
       throw std::out_of_range("no device allocation holds this range");

@@ -28,7 +28,16 @@ Bytes key_of(const Launch& launch) {
 
 }  // namespace
 
+void RepeatedLaunches::write_results() {
+  for (const auto& [region, kept] : std::exchange(unwritten_, {})) {
+    const Region::Digest digest = region->digest();
+    region->copy_from(*kept, 0, 0, kept->buffer.size);
+    region->set_digest(digest);
+  }
+}
+
 void RepeatedLaunches::forget() {
+  write_results();
   histories_.clear();
   bytes_kept_ = 0;
 }
@@ -70,8 +79,12 @@ void RepeatedLaunches::settle(History& history, const Footprint& footprint) {
 Footprint RepeatedLaunches::repeat(History& history) {
   for (Region& kept : history.changed) {
     Region& region = *machine_.memory.find(kept.start);
-    region.copy_from(kept, 0, 0, kept.buffer.size);
-    region.set_digest(history.after.at(kept.start));
+    if (region.on_host) {
+      region.copy_from(kept, 0, 0, kept.buffer.size);
+    } else {
+      unwritten_[&region] = &kept;
+      region.set_digest(history.after.at(kept.start));
+    }
   }
   machine_.clock += history.instructions;
   machine_.instructions += history.instructions;
@@ -93,6 +106,7 @@ Footprint RepeatedLaunches::launch(const Launch& launch, const std::function<Foo
   if (before && known->second.is_settled && known->second.before == before)
     return repeat(known->second);
 
+  write_results();
   const u64 clock = machine_.clock, effects = side_effects();
   Footprint footprint = run();
   const HostSignals& signals = footprint.signals;

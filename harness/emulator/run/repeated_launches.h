@@ -16,6 +16,9 @@ class RepeatedLaunches {
   explicit RepeatedLaunches(Machine& machine) : machine_(machine) {}
 
   Footprint launch(const Launch& launch, const std::function<Footprint()>& run);
+  // A repeated launch puts off its writes, since the next may replace them. This makes them, and
+  // must come before any other use of the device's memory.
+  void write_results();
   // For when anything but memory has changed what a launch would do.
   void forget();
   // For a launch that may write anywhere.
@@ -39,6 +42,7 @@ class RepeatedLaunches {
 
   Machine& machine_;
   std::map<Bytes, History> histories_;
+  std::map<Region*, Region*> unwritten_;  // each with what it should hold
   u64 bytes_kept_ = 0;
   bool has_digests_ = false;
 };

@@ -44,5 +44,40 @@ TEST(RepeatedLaunches, AreRunAgainOnlyIfTheyCouldEndOtherwise) {
   EXPECT_EQ(same.counter.launches, 5);
 }
 
+TEST(RepeatedLaunches, LeaveTheirResultsForWhateverComesNext) {
+  // Counts to %d, and then stores at %b what it finds at %a, plus %c.
+  const std::string ptx = kernel_with(R"(
+    mov.u64 %rd1, 0; LOOP: add.u64 %rd1, %rd1, 1; setp.lt.u64 %p1, %rd1, %d; @%p1 bra LOOP;
+    ld.global.u64 %rd2, [%a]; add.u64 %rd2, %rd2, %c; st.global.u64 [%b], %rd2;)");
+  LaunchCounter counter;
+  TestDevice device(ptx, 90, {&counter});
+  using Longs = std::vector<std::uint64_t>;
+  const Address in = device.upload(Longs{5}), out = device.upload(Longs{0, 0});
+  const Address other = device.upload(Longs{0});
+  const auto add = [&](u64 term) { device.launch({.block = {1}}, {in, out, term, 600000}); };
+  // Ends with a launch that does not run, and that changes the sum.
+  const auto alternate = [&] {
+    for (int i = 0; i < 4; ++i) add(1), add(2);
+    EXPECT_EQ(device.read<std::uint64_t>(out, 1), Longs{7});
+    const int launches = counter.launches;
+    add(1), add(2), add(1);
+    EXPECT_EQ(counter.launches, launches);
+  };
+  alternate();
+  EXPECT_EQ(device.read<std::uint64_t>(out, 1), Longs{6});
+  alternate();
+  device.launch({.block = {1}}, {out, other, 10, 1});
+  EXPECT_EQ(device.read<std::uint64_t>(other, 1), Longs{16});
+  alternate();
+  device.device().copy(other, out, 8, 0);
+  EXPECT_EQ(device.read<std::uint64_t>(other, 1), Longs{6});
+  alternate();
+  device.device().fill(out + 8, 1, 1, 0);
+  EXPECT_EQ(device.read<std::uint64_t>(out, 2), (Longs{6, 1}));
+  alternate();
+  device.device().begin_call({});
+  EXPECT_EQ(device.read<std::uint64_t>(out, 1), Longs{6});
+}
+
 }  // namespace
 }  // namespace assay::emulator::core_test
