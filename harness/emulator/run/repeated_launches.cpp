@@ -29,9 +29,10 @@ Bytes key_of(const Launch& launch) {
 }  // namespace
 
 void RepeatedLaunches::write_results() {
-  for (const auto& [region, kept] : std::exchange(unwritten_, {})) {
+  for (const auto& [region, unwritten] : std::exchange(unwritten_, {})) {
     const Region::Digest digest = region->digest();
-    region->copy_from(*kept, 0, 0, kept->buffer.size);
+    if (digest == unwritten.present) continue;
+    region->copy_from(*unwritten.result, 0, 0, region->buffer.size);
     region->set_digest(digest);
   }
 }
@@ -82,7 +83,7 @@ Footprint RepeatedLaunches::repeat(History& history) {
     if (region.on_host) {
       region.copy_from(kept, 0, 0, kept.buffer.size);
     } else {
-      unwritten_[&region] = &kept;
+      unwritten_.try_emplace(&region, Unwritten{region.digest()}).first->second.result = &kept;
       region.set_digest(history.after.at(kept.start));
     }
   }

@@ -35,6 +35,11 @@ class RepeatedLaunches {
     Footprint footprint;
   };
 
+  struct Unwritten {
+    Region::Digest present;  // of the bytes that the region still holds
+    Region* result = nullptr;
+  };
+
   std::optional<Digests> digests();
   u64 side_effects() const;
   void settle(History& history, const Footprint& footprint);
@@ -42,7 +47,7 @@ class RepeatedLaunches {
 
   Machine& machine_;
   std::map<Bytes, History> histories_;
-  std::map<Region*, Region*> unwritten_;  // each with what it should hold
+  std::map<Region*, Unwritten> unwritten_;
   u64 bytes_kept_ = 0;
   bool has_digests_ = false;
 };

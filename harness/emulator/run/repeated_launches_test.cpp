@@ -66,6 +66,9 @@ TEST(RepeatedLaunches, LeaveTheirResultsForWhateverComesNext) {
   alternate();
   EXPECT_EQ(device.read<std::uint64_t>(out, 1), Longs{6});
   alternate();
+  add(2);
+  EXPECT_EQ(device.read<std::uint64_t>(out, 1), Longs{7});
+  alternate();
   device.launch({.block = {1}}, {out, other, 10, 1});
   EXPECT_EQ(device.read<std::uint64_t>(other, 1), Longs{16});
   alternate();
