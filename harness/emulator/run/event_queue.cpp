@@ -42,17 +42,26 @@ void EventRelay::tell(const EventQueue::Events& events) const {
 }
 
 void EventRelay::take_from(EventQueue& queue) {
-  constexpr std::size_t kWorthAThread = 4096;
+  // Events come in bursts, when many blocks signal at once.
+  constexpr std::size_t kWorthAThread = 2048, kMostBatches = 32;
   queue.move_to(waiting_);
   if (waiting_.size() < kWorthAThread) return;
-  if (telling_.valid()) telling_.get();
-  telling_ = std::async(policy_, [this, events = std::exchange(waiting_, {})]() mutable {
-    tell(std::exchange(events, {}));
-  });
+  if (!has_thread_) return tell(std::exchange(waiting_, {}));
+  if (telling_.size() == kMostBatches) {
+    telling_.front().get();
+    telling_.pop_front();
+  }
+  std::shared_future<void> earlier;
+  if (!telling_.empty()) earlier = telling_.back();
+  telling_.emplace_back(std::async(std::launch::async,
+                                   [this, earlier, events = std::exchange(waiting_, {})]() mutable {
+                                     if (earlier.valid()) std::exchange(earlier, {}).get();
+                                     tell(std::exchange(events, {}));
+                                   }));
 }
 
 void EventRelay::finish() {
-  if (telling_.valid()) telling_.get();
+  if (!telling_.empty()) telling_.back().get();
   tell(std::exchange(waiting_, {}));
 }
 

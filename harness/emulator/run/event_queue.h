@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <functional>
 #include <future>
 #include <vector>
@@ -47,7 +48,7 @@ class EventQueue : public Observer {
 class EventRelay {
  public:
   EventRelay(const std::vector<Observer*>& observers, bool has_thread)
-      : observers_(observers), policy_(has_thread ? std::launch::async : std::launch::deferred) {}
+      : observers_(observers), has_thread_(has_thread) {}
 
   // These two throw what an observer has thrown.
   void take_from(EventQueue& queue);
@@ -57,9 +58,9 @@ class EventRelay {
   void tell(const EventQueue::Events& events) const;
 
   const std::vector<Observer*>& observers_;
-  const std::launch policy_;
+  const bool has_thread_;
   EventQueue::Events waiting_;
-  std::future<void> telling_;
+  std::deque<std::shared_future<void>> telling_;  // each waits for the one before
 };
 
 }  // namespace assay::emulator
