@@ -38,15 +38,15 @@ unsigned available_cores() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-Semaphore::Held::Held(Semaphore& slots) : slots_(slots) {
+Semaphore::Held::Held(Semaphore& slots, unsigned count) : slots_(slots), count_(count) {
   std::unique_lock lock(slots_.mutex_);
-  const std::uint64_t turn = slots_.asked_++;
-  slots_.changed_.wait(lock, [&] { return turn < slots_.released_ + slots_.count_; });
+  const std::uint64_t last = slots_.asked_ += count;
+  slots_.changed_.wait(lock, [&] { return last <= slots_.released_ + slots_.count_; });
 }
 
 Semaphore::Held::~Held() {
   const std::lock_guard lock(slots_.mutex_);
-  ++slots_.released_;
+  slots_.released_ += count_;
   slots_.changed_.notify_all();
 }
 

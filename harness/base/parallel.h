@@ -22,13 +22,14 @@ class Semaphore {
  public:
   class Held {
    public:
-    explicit Held(Semaphore& slots);
+    explicit Held(Semaphore& slots, unsigned count = 1);
     Held(const Held&) = delete;
     Held& operator=(const Held&) = delete;
     ~Held();
 
    private:
     Semaphore& slots_;
+    unsigned count_;
   };
 
   explicit Semaphore(unsigned count) : count_(count) {}

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace assay {
 
 std::uint64_t item_count(const Contract& contract, const Sizes& sizes) {
@@ -35,6 +37,15 @@ double item_footprint(const Contract& contract, const Sizes& sizes) {
       bytes += double(buffer->item_bytes(sizes));
   }
   return bytes;
+}
+
+double call_footprint(const Contract& contract, const Sizes& sizes) {
+  return item_footprint(contract, sizes) * double(item_count(contract, sizes));
+}
+
+double call_scratch(const Contract& contract, const Sizes& sizes) {
+  if (!contract.scratch_bytes) return 0;
+  return contract.scratch_bytes(sizes) * std::max(32.0, double(call_width(contract, sizes)));
 }
 
 double call_cost(const Contract& contract, const Sizes& sizes) {

@@ -20,6 +20,10 @@ std::uint64_t input_bytes_of_item(const Contract& contract, const Sizes& sizes);
 // The bytes of one item in all the buffers together.
 double item_footprint(const Contract& contract, const Sizes& sizes);
 
+// The same for all the items, and the bytes of a plain kernel's working memory for them.
+double call_footprint(const Contract& contract, const Sizes& sizes);
+double call_scratch(const Contract& contract, const Sizes& sizes);
+
 double call_cost(const Contract& contract, const Sizes& sizes);
 
 // One item of an Item that holds a whole batch.

@@ -57,8 +57,10 @@ CUDA_RESOURCE_DESC texture_resource(const Texture& texture) {
 
 class Gpu final : public Device {
  public:
-  Gpu(int ordinal, FindingLog& log)
-      : errors_(log), device_(enter_context(ordinal, errors_)), memory_(device_, errors_, log) {
+  Gpu(int ordinal, FindingLog& log, std::atomic<bool>* lacked_memory)
+      : errors_(log, lacked_memory),
+        device_(enter_context(ordinal, errors_)),
+        memory_(device_, errors_, log) {
     check(ASSAY_DRIVER(cuCtxGetCurrent)(&context_));
     check(ASSAY_DRIVER(cuEventCreate)(&arguments_ready_, CU_EVENT_DISABLE_TIMING));
   }
@@ -358,8 +360,8 @@ std::string gpu_driver_version() {
   return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
 }
 
-std::unique_ptr<Device> open_gpu(int ordinal, FindingLog& log) {
-  return std::make_unique<Gpu>(ordinal, log);
+std::unique_ptr<Device> open_gpu(int ordinal, FindingLog& log, std::atomic<bool>* lacked_memory) {
+  return std::make_unique<Gpu>(ordinal, log, lacked_memory);
 }
 
 }  // namespace assay

@@ -30,13 +30,25 @@ std::optional<Kind> kind_of_fault(CUresult result) {
   }
 }
 
+[[noreturn]] void throw_card_trouble(CUresult result) {
+  throw CannotRun(fmt::format("the GPU's driver says: {}", driver_error_text(result)));
+}
+
 }  // namespace
 
 void GpuErrors::check(CUresult result) const {
-  if (result == CUDA_SUCCESS) return;
+  if (!check_allocation(result)) throw_card_trouble(result);
+}
+
+bool GpuErrors::check_allocation(CUresult result) const {
+  if (result == CUDA_SUCCESS) return true;
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    if (lacked_memory_ != nullptr) *lacked_memory_ = true;
+    return false;
+  }
   const std::string text = driver_error_text(result);
   const std::optional<Kind> kind = kind_of_fault(result);
-  if (!kind) throw CannotRun(fmt::format("the GPU's driver says: {}", text));
+  if (!kind) throw_card_trouble(result);
   log_->add({.kind = *kind,
              .message = fmt::format("the GPU stopped: {}", text),
              .details = {fmt::format("last kernel launched: {}", demangle(last_kernel_))},

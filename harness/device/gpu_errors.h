@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "harness/device/driver.h"
@@ -10,14 +11,18 @@ namespace assay {
 // Tells a kernel's fault, which is a finding, from trouble with the card, which is not.
 class GpuErrors {
  public:
-  explicit GpuErrors(FindingLog& log) : log_(&log) {}
+  GpuErrors(FindingLog& log, std::atomic<bool>* lacked_memory)
+      : log_(&log), lacked_memory_(lacked_memory) {}
 
   // Throws DeviceLost for the first, and CannotRun for the second.
   void check(CUresult result) const;
+  // The same, but a lack of memory only gives false.
+  bool check_allocation(CUresult result) const;
   void note_launch(const std::string& kernel) { last_kernel_ = kernel; }
 
  private:
   FindingLog* log_;
+  std::atomic<bool>* lacked_memory_;
   std::string last_kernel_;
 };
 

@@ -42,9 +42,8 @@ std::optional<AddressRange> GpuMemory::take_spare(std::uint64_t size) {
 std::optional<AddressRange> GpuMemory::map_isolated(std::uint64_t size) {
   size = round_up(size, granule_);
   CUmemGenericAllocationHandle handle = 0;
-  const CUresult created = ASSAY_DRIVER(cuMemCreate)(&handle, size, &properties_, 0);
-  if (created == CUDA_ERROR_OUT_OF_MEMORY) return std::nullopt;
-  errors_.check(created);
+  if (!errors_.check_allocation(ASSAY_DRIVER(cuMemCreate)(&handle, size, &properties_, 0)))
+    return std::nullopt;
   CUdeviceptr reserved = 0;
   errors_.check(ASSAY_DRIVER(cuMemAddressReserve)(&reserved, size + 2 * granule_, 0, 0, 0));
   const Address begin = reserved + granule_;
@@ -57,9 +56,7 @@ std::optional<AddressRange> GpuMemory::map_isolated(std::uint64_t size) {
 
 std::optional<AddressRange> GpuMemory::map_plain(std::uint64_t size) {
   CUdeviceptr begin = 0;
-  const CUresult result = ASSAY_DRIVER(cuMemAlloc)(&begin, size);
-  if (result == CUDA_ERROR_OUT_OF_MEMORY) return std::nullopt;
-  errors_.check(result);
+  if (!errors_.check_allocation(ASSAY_DRIVER(cuMemAlloc)(&begin, size))) return std::nullopt;
   return AddressRange{begin, begin + size};
 }
 

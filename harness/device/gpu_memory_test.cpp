@@ -27,7 +27,8 @@ class GuardedMemory : public testing::Test {
   // Once loaded, it answers to the real driver's name.
   void* driver = dlopen(ASSAY_HOST_DRIVER, RTLD_NOW);
   FindingLog log;
-  GpuErrors errors{log};
+  std::atomic<bool> lacked_memory = false;
+  GpuErrors errors{log, &lacked_memory};
   GpuMemory memory{0, errors, log};
 };
 
@@ -48,6 +49,13 @@ TEST_F(GuardedMemory, AKeptMappingIsPoisonedAndGuardedAfresh) {
     memory.check_guards();
     EXPECT_THAT(log.take(), ElementsAre(Field(&Finding::message, message)));
   }
+}
+
+TEST_F(GuardedMemory, TellsWhenTheCardHasTooLittle) {
+  EXPECT_NE(memory.allocate(100, "out", 0xa5, caller), 0);
+  EXPECT_FALSE(lacked_memory);
+  EXPECT_EQ(memory.allocate(std::uint64_t{1} << 40, "table", 0xa5, host_code), 0);
+  EXPECT_TRUE(lacked_memory);
 }
 
 TEST_F(GuardedMemory, NothingThatWasReleasedIsMappedWhenAKernelRuns) {

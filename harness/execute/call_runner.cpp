@@ -93,7 +93,7 @@ class CallRunner {
     if (!on_gpu_) return {.seconds = 600, .stalled_seconds = 20};
     // Allows for a kernel that uses one warp of the card, and for others sharing it.
     return {.seconds = 600,
-            .stalled_seconds = 15 + cost / 2e9,
+            .stalled_seconds = 15 + cost / 1e9,
             .hang_advice = "If the kernel is only slow, --timeout allows more."};
   }
 
@@ -105,6 +105,7 @@ class CallRunner {
           printed_.erase(0, printed_.size() - std::min(printed_.size(), kMostPrintedBytes));
         });
     result_.capabilities = worker_->covered_capabilities();
+    result_.lacked_gpu_memory |= worker_->lacked_gpu_memory();
     has_sampled_ = request.call.sample_blocks && !on_gpu_;
     // Host code that works on the results of a sample may rightly give up, or wait for the rest.
     if (worker_->saw_undetermined() && outcome.cannot_run.empty()) {

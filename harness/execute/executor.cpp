@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/contracts/items.h"
 #include "harness/execute/call_runner.h"
 #include "harness/execute/program_runner.h"
 
@@ -20,29 +21,20 @@ Job yielding_its_core(const Job& job, Semaphore& cores, std::optional<Semaphore:
   return yielding;
 }
 
+double most_plain_bytes(const EntryCalls& calls) {
+  double most = 0;
+  for (const Case& test_case : calls.cases) {
+    most = std::max(most, call_footprint(*calls.contract, test_case.sizes) +
+                              call_scratch(*calls.contract, test_case.sizes));
+  }
+  return most;
+}
+
 }  // namespace
 
 Executor::Executor(Semaphore& cores, const std::vector<GpuRecord>& gpus, unsigned most_per_gpu)
     : cores_(cores) {
-  for (const GpuRecord& gpu : gpus) {
-    const auto sharers =
-        std::clamp<std::uint64_t>(gpu.free_bytes / kFullBatchBytes, 1, most_per_gpu);
-    gpus_[gpu.ordinal] = {std::make_unique<Semaphore>(sharers), gpu.free_bytes / sharers};
-  }
-}
-
-std::unique_ptr<Worker> Executor::take_idle(SharedGpu& gpu) {
-  const std::lock_guard lock(mutex_);
-  if (gpu.idle.empty()) return nullptr;
-  std::unique_ptr<Worker> worker = std::move(gpu.idle.back());
-  gpu.idle.pop_back();
-  return worker;
-}
-
-void Executor::keep_for_later(SharedGpu& gpu, std::unique_ptr<Worker> worker) {
-  if (!worker || !worker->unload()) return;
-  const std::lock_guard lock(mutex_);
-  gpu.idle.push_back(std::move(worker));
+  for (const GpuRecord& gpu : gpus) gpus_.try_emplace(gpu.ordinal, gpu.free_bytes, most_per_gpu);
 }
 
 // Computed beforehand, so that no turn on a GPU is spent on them.
@@ -66,25 +58,18 @@ SymbolicResult Executor::execute_symbolically(const Job& job, const Call& call) 
 
 JobResult Executor::execute(const Job& job) {
   const bool is_program = std::holds_alternative<WholeProgram>(job.work);
-  std::unique_ptr<Worker> worker;
   if (job.load.backend == Backend::emulator) {
+    std::unique_ptr<Worker> worker;
     std::optional<Semaphore::Held> core(std::in_place, cores_);
     const Job yielding = yielding_its_core(job, cores_, core);
     return is_program ? run_program(yielding) : run_calls(yielding, worker, expected_, 1);
   }
   SharedGpu& gpu = gpus_.at(job.load.gpu);
-  if (is_program) {
-    const Semaphore::Held turn(*gpu.turns);
-    return run_program(job);
-  }
+  if (is_program) return gpu.run(double(gpu.bytes_each()), [&](auto&) { return run_program(job); });
   const auto answers = costly_answers(job.calls());
-  const Semaphore::Held turn(*gpu.turns);
-  worker = take_idle(gpu);
-  JobResult result = run_calls(job, worker, expected_, cores_.count());
-  // Faulty code may have damaged the process that it ran in.
-  if (result.findings.empty()) keep_for_later(gpu, std::move(worker));
-  worker.reset();
-  return result;
+  return gpu.run(most_plain_bytes(job.calls()), [&](std::unique_ptr<Worker>& worker) {
+    return run_calls(job, worker, expected_, cores_.count());
+  });
 }
 
 }  // namespace assay

@@ -172,6 +172,7 @@ void Worker::await_forked_children(Outcome& outcome) {
 
 Outcome Worker::ask(const Request& request, const Timeouts& timeouts, const Listener& listen) {
   heartbeat_->saw_undetermined = false;
+  heartbeat_->lacked_gpu_memory = false;
   if (request.action == Request::Action::load) {
     capabilities_ = request.load.capabilities;
     backend_ = request.load.backend;

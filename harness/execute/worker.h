@@ -43,6 +43,7 @@ class Worker {
 
   // Whether the last request gave host code bytes that a sample of blocks does not determine.
   bool saw_undetermined() const { return heartbeat_->saw_undetermined; }
+  bool lacked_gpu_memory() const { return heartbeat_->lacked_gpu_memory; }
   bool only_copies() const { return heartbeat_->only_copies; }
   std::uint64_t instructions() const { return heartbeat_->instructions; }
   std::uint64_t right_batches() const { return heartbeat_->right_batches; }

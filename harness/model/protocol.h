@@ -25,6 +25,8 @@ struct Heartbeat {
   std::atomic<std::uint64_t> progress;
   // In this request, host code was given bytes that a sample of blocks does not determine.
   std::atomic<bool> saw_undetermined;
+  // In this request, the driver refused something for want of memory.
+  std::atomic<bool> lacked_gpu_memory;
   std::atomic<std::uint64_t> launches;
   // Warp instructions of the emulated launches that have ended, whatever was tried first.
   std::atomic<std::uint64_t> instructions;

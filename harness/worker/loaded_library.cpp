@@ -48,7 +48,7 @@ LoadedLibrary::LoadedLibrary(Channel& channel,
 
 void LoadedLibrary::open_device(const LoadRequest& load) {
   if (load.backend == Backend::gpu) {
-    if (!device_) device_ = open_gpu(load.gpu, log_);
+    if (!device_) device_ = open_gpu(load.gpu, log_, &channel_.heartbeat().lacked_gpu_memory);
     return;
   }
   device_.reset();

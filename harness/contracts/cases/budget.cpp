@@ -40,22 +40,13 @@ double Budget::seconds(const Case& test_case) const {
   if (on_gpu()) {
     const double distinct =
         contract_.batch.empty() ? width : double(pool_size(contract_, test_case));
-    return 1e-3 + buffers(sizes) * 2e-9 + cost * width / kGpuRate +
+    return 1e-3 + call_footprint(contract_, sizes) * 2e-9 + cost * width / kGpuRate +
            (shared_by_threads_ ? 0 : cost / kGpuThreadRate + cost * distinct / kReferenceRate);
   }
   // The emulator pays for whole warps.
   const double threads = shared_by_threads_ ? width : 32 * std::ceil(width / 32);
   const double emulated = test_case.sample_blocks ? std::min(threads, kSampledThreads) : threads;
-  return 3e-4 + buffers(sizes) * 1e-8 + cost * emulated / kEmulatorRate;
-}
-
-double Budget::buffers(const Sizes& sizes) const {
-  return item_footprint(contract_, sizes) * double(item_count(contract_, sizes));
-}
-
-double Budget::scratch(const Sizes& sizes) const {
-  if (!contract_.scratch_bytes) return 0;
-  return contract_.scratch_bytes(sizes) * std::max(32.0, double(call_width(contract_, sizes)));
+  return 3e-4 + call_footprint(contract_, sizes) * 1e-8 + cost * emulated / kEmulatorRate;
 }
 
 // A tuned kernel may need twice the memory of a plain one.
@@ -74,16 +65,19 @@ double Budget::scratch_limit() const {
 }
 
 bool Budget::within_limits(const Case& test_case) const {
-  return buffers(test_case.sizes) <= buffer_limit() && scratch(test_case.sizes) <= scratch_limit();
+  return call_footprint(contract_, test_case.sizes) <= buffer_limit() &&
+         call_scratch(contract_, test_case.sizes) <= scratch_limit();
 }
 
 bool Budget::possible(const Case& test_case) const {
   const Sizes& sizes = test_case.sizes;
   if (on_gpu()) {
-    return buffers(sizes) <= gpu_share(12 * kGiB) && scratch(sizes) <= 1.5 * gpu_share(32 * kGiB);
+    return call_footprint(contract_, sizes) <= gpu_share(12 * kGiB) &&
+           call_scratch(contract_, sizes) <= 1.5 * gpu_share(32 * kGiB);
   }
   // Memory is backed only where a block writes it.
-  return buffers(sizes) <= kGiB && scratch(sizes) <= (test_case.sample_blocks ? 9 : 5) * kGiB;
+  return call_footprint(contract_, sizes) <= kGiB &&
+         call_scratch(contract_, sizes) <= (test_case.sample_blocks ? 9 : 5) * kGiB;
 }
 
 std::uint64_t Budget::widest(const Sizes& sizes) const {

@@ -30,8 +30,6 @@ class Budget {
  private:
   bool on_gpu() const { return request_.target == Target::gpu; }
   bool deep() const { return request_.depth == Depth::deep; }
-  double buffers(const Sizes& sizes) const;
-  double scratch(const Sizes& sizes) const;
   double gpu_share(double most) const;
 
   const Contract& contract_;
