@@ -33,7 +33,9 @@ void Candidates::add(CaseSpec spec) {
   const bool forced = spec.priority.forced && depth_ >= *spec.priority.forced;
   if (!spec.finish) {
     Sizes key = *sizes;
-    if (contract_.searched != nullptr) key["first_nonce"] = key["swap_nonce"] = 0;
+    for (const SizeArgument* size : contract_.sizes()) {
+      if (contract_.places_nonces(*size)) key.erase(size->name);
+    }
     const auto [earlier, is_new] =
         seen_.try_emplace({key, spec.fill, spec.sample_blocks}, candidates_.size());
     if (!is_new) {
