@@ -130,11 +130,12 @@ TEST(Process, GetsItsArgumentsWithNoShellAndTellsHowItEnded) {
 TEST(Semaphore, AdmitNoMoreThanTheirCount) {
   Semaphore slots(2);
   std::atomic<int> inside = 0, finished = 0;
-  parallel_for(64, 8, [&](std::size_t) {
-    const Semaphore::Held slot(slots);
-    EXPECT_LE(++inside, 2);
+  parallel_for(64, 8, [&](std::size_t index) {
+    const int count = index % 3 == 0 ? 2 : 1;
+    const Semaphore::Held slot(slots, count, index % 5 == 0);
+    EXPECT_LE(inside += count, 2);
     usleep(100);
-    --inside;
+    inside -= count;
     ++finished;
   });
   EXPECT_EQ(finished, 64);

@@ -38,15 +38,20 @@ unsigned available_cores() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-Semaphore::Held::Held(Semaphore& slots, unsigned count) : slots_(slots), count_(count) {
-  std::unique_lock lock(slots_.mutex_);
-  const std::uint64_t last = slots_.asked_ += count;
-  slots_.changed_.wait(lock, [&] { return last <= slots_.released_ + slots_.count_; });
+Semaphore::Held::Held(Semaphore& slots, unsigned count, bool goes_first)
+    : slots_(slots), count_(count) {
+  std::unique_lock lock(slots.mutex_);
+  goes_first ? slots.waiting_.push_front(this) : slots.waiting_.push_back(this);
+  slots.changed_.wait(
+      lock, [&] { return slots.waiting_.front() == this && slots.held_ + count <= slots.count_; });
+  slots.waiting_.pop_front();
+  slots.held_ += count;
+  slots.changed_.notify_all();
 }
 
 Semaphore::Held::~Held() {
   const std::lock_guard lock(slots_.mutex_);
-  slots_.released_ += count_;
+  slots_.held_ -= count_;
   slots_.changed_.notify_all();
 }
 

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <mutex>
 
@@ -17,12 +18,12 @@ void parallel_for(std::size_t count, unsigned threads,
 unsigned available_cores();
 
 // Bounds how much runs at once, however many threads wait to run something. First come, first
-// served.
+// served, but for one that `goes_first`.
 class Semaphore {
  public:
   class Held {
    public:
-    explicit Held(Semaphore& slots, unsigned count = 1);
+    explicit Held(Semaphore& slots, unsigned count = 1, bool goes_first = false);
     Held(const Held&) = delete;
     Held& operator=(const Held&) = delete;
     ~Held();
@@ -36,8 +37,8 @@ class Semaphore {
   unsigned count() const { return count_; }
 
  private:
-  unsigned count_;
-  std::uint64_t asked_ = 0, released_ = 0;
+  unsigned count_, held_ = 0;
+  std::deque<const Held*> waiting_;
   std::mutex mutex_;
   std::condition_variable changed_;
 };

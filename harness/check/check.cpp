@@ -100,8 +100,9 @@ class Check {
         std::erase_if(group.rows, [&](std::size_t row) { return rows[row].cases == 0; });
       const auto run_once = [&](const JobSpec& spec, const JobResult* undecided) {
         Goals goals;
-        JobResult result = run_job(
-            spec, session_.make_job(spec, contract, cases_for(spec, contract, undecided, goals)));
+        Job job = session_.make_job(spec, contract, cases_for(spec, contract, undecided, goals));
+        job.goes_first = spec.capabilities.size() < group.rows.size();
+        JobResult result = run_job(spec, std::move(job));
         result.goals = goals;
         return result;
       };

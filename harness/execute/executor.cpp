@@ -67,9 +67,10 @@ JobResult Executor::execute(const Job& job) {
   SharedGpu& gpu = gpus_.at(job.load.gpu);
   if (is_program) return gpu.run(double(gpu.bytes_each()), [&](auto&) { return run_program(job); });
   const auto answers = costly_answers(job.calls());
-  return gpu.run(most_plain_bytes(job.calls()), [&](std::unique_ptr<Worker>& worker) {
+  const auto run = [&](std::unique_ptr<Worker>& worker) {
     return run_calls(job, worker, expected_, cores_.count());
-  });
+  };
+  return gpu.run(most_plain_bytes(job.calls()), run, job.goes_first);
 }
 
 }  // namespace assay

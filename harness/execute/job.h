@@ -44,6 +44,8 @@ struct Job {
   std::vector<Accepted> accepted;
   std::uint64_t seed = 1;
   std::optional<double> timeout_seconds;  // for each case
+  // Others of its build may have to follow it one by one, which would leave a GPU idle at the end.
+  bool goes_first = false;
   std::variant<EntryCalls, WholeProgram> work;
 
   EntryCalls& calls() { return std::get<EntryCalls>(work); }

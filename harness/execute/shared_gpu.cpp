@@ -17,19 +17,22 @@ SharedGpu::SharedGpu(std::uint64_t free_bytes, unsigned most_jobs)
       bytes_each_(free_bytes / shares_),
       slots_(shares_ * small_shares_) {}
 
-JobResult SharedGpu::run(double plain_bytes, const Run& run) {
+JobResult SharedGpu::run(double plain_bytes, const Run& run, bool goes_first) {
   // Cases are sized so that a plain kernel takes about a third of a share.
   const bool fits_in_half = plain_bytes <= double(bytes_each_) / 6;
-  JobResult result = run_with(slots_.count() / (fits_in_half ? small_shares_ : shares_), run);
-  if (!result.lacked_gpu_memory || slots_.count() == 1) return result;
+  {
+    const Semaphore::Held share(slots_, slots_.count() / (fits_in_half ? small_shares_ : shares_),
+                                goes_first);
+    JobResult result = run_in_idle_worker(run);
+    if (!result.lacked_gpu_memory || slots_.count() == 1) return result;
+  }
   const Semaphore::Held all(slots_, slots_.count());
   idle_.clear();
   std::unique_ptr<Worker> worker;
   return run(worker);
 }
 
-JobResult SharedGpu::run_with(unsigned slots, const Run& run) {
-  const Semaphore::Held held(slots_, slots);
+JobResult SharedGpu::run_in_idle_worker(const Run& run) {
   std::unique_ptr<Worker> worker;
   if (const std::lock_guard lock(mutex_); !idle_.empty()) {
     worker = std::move(idle_.back());

@@ -26,10 +26,10 @@ class SharedGpu {
   using Run = std::function<JobResult(std::unique_ptr<Worker>&)>;
   // `plain_bytes` is what a plain kernel needs for the Job's largest call. A Job that finds too
   // little memory beside others runs again alone.
-  JobResult run(double plain_bytes, const Run& run);
+  JobResult run(double plain_bytes, const Run& run, bool goes_first = false);
 
  private:
-  JobResult run_with(unsigned slots, const Run& run);
+  JobResult run_in_idle_worker(const Run& run);
 
   // How many Jobs fit, and how many of those that need at most half as much.
   const unsigned shares_, small_shares_;
