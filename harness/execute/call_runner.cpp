@@ -105,7 +105,8 @@ class CallRunner {
           printed_.erase(0, printed_.size() - std::min(printed_.size(), kMostPrintedBytes));
         });
     result_.capabilities = worker_->covered_capabilities();
-    result_.lacked_gpu_memory |= worker_->lacked_gpu_memory();
+    // An earlier fault stands, and might not show in a second run.
+    result_.lacked_gpu_memory |= worker_->lacked_gpu_memory() && !log_.has_error();
     has_sampled_ = request.call.sample_blocks && !on_gpu_;
     // Host code that works on the results of a sample may rightly give up, or wait for the rest.
     if (worker_->saw_undetermined() && outcome.cannot_run.empty()) {

@@ -68,7 +68,7 @@ struct JobResult {
   std::vector<std::string> probed;  // for each case that ran, the probe's record if it ended
   std::vector<Bytes> last_outputs;  // if they were asked for, and the last call ended
   std::uint64_t instructions = 0;   // of a program's warps, in the emulator
-  bool lacked_gpu_memory = false;
+  bool lacked_gpu_memory = false;   // before any error
   UlpErrors ulp_errors;
   Goals goals;
   FreshInputs fresh_inputs;

@@ -27,7 +27,7 @@ JobResult SharedGpu::run(double plain_bytes, const Run& run, bool goes_first) {
     if (!result.lacked_gpu_memory || slots_.count() == 1) return result;
   }
   const Semaphore::Held all(slots_, slots_.count());
-  idle_.clear();
+  idle_.clear();  // they hold memory too, and no other Job can be using the list
   std::unique_ptr<Worker> worker;
   return run(worker);
 }

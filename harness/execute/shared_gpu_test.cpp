@@ -90,5 +90,28 @@ TEST(SharedGpu, FailsNoKernelForMemoryThatAnotherJobHolds) {
   EXPECT_THAT(check("110"), e2e::FailsWith(Kind::crash));
 }
 
+// Only the very first call goes wrong, and each later one asks in vain for more than there is.
+TEST(SharedGpu, KeepsAFaultThatCameBeforeMemoryRanOut) {
+  ASSAY_SKIP_WITHOUT_GPU();
+  const e2e::Scratch folder;
+  folder.write("k.cu", R"(
+    #include <sys/stat.h>
+    __global__ void swap(unsigned* out, const unsigned* in, size_t count, unsigned flip) {
+      if (threadIdx.x < count) out[threadIdx.x] = __byte_perm(in[threadIdx.x], 0, 0x0123) ^ flip;
+    }
+    extern "C" void assay_primitive_byte_swap_u32(unsigned* out, const unsigned* in, size_t count) {
+      const bool is_first = mkdir("called", 0700) == 0;
+      void* table;
+      if (!is_first && cudaMalloc(&table, size_t{1} << 40) != cudaSuccess) cudaGetLastError();
+      swap<<<1, 32>>>(out, in, count, is_first);
+    })");
+  const auto check = [&] {
+    return folder.check({"k.cu", "--cc", std::to_string(e2e::gpu_capability()), "--backend", "gpu",
+                         "--depth", "quick", "--only", "count=1", "--jobs", "4"});
+  };
+  EXPECT_THAT(check(), e2e::FailsWith(Kind::mismatch));
+  EXPECT_THAT(check(), e2e::Exits(0));
+}
+
 }  // namespace
 }  // namespace assay
