@@ -28,6 +28,7 @@ class Archive {
  public:
   using Mover = std::function<void(void* bytes, std::size_t count)>;
 
+  // A sequence's bytes are the value's own, so the sink may keep them for later.
   template <class T>
   static void write(const T& value, Mover sink) {
     Archive(false, std::move(sink)).move(const_cast<T&>(value));
@@ -81,9 +82,15 @@ class Archive {
   template <class Key, class Value, class Order>
   void move(std::map<Key, Value, Order>& entries) {
     const std::uint64_t count = move_count(entries.size());
-    auto next = entries.begin();
+    if (!reading_) {
+      for (auto& [key, value] : entries) {
+        move(const_cast<Key&>(key));
+        move(value);
+      }
+      return;
+    }
     for (std::uint64_t i = 0; i < count; ++i) {
-      Key key = reading_ ? Key() : (next++)->first;
+      Key key{};
       move(key);
       move(entries.try_emplace(key).first->second);
     }
