@@ -64,8 +64,7 @@ std::vector<double> batch_sizes(const Contract& contract, const Sizes& sample,
   if (runner.backend == Backend::emulator)
     return {std::clamp(kEmulatedInstructions / cost, 128.0, double{1 << 20})};
 
-  const double bytes =
-      item_footprint(contract, sample) * static_cast<double>(item_count(contract, sample)) / items;
+  const double bytes = call_footprint(contract, sample) / items;
   const double room = std::min(kMostBufferBytes, static_cast<double>(runner.gpu.free_bytes) / 3);
   double largest = 1024;
   while (2 * largest * bytes <= room &&

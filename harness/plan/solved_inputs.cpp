@@ -109,9 +109,7 @@ SolvedCases solved_cases(Session& session, const JobSpec& spec, const Contract& 
   if (!contract.reference || contract.searched != nullptr) return {};
   const SizeSpace space(contract, only);
   const std::optional<Sizes> sizes = sizes_to_solve(contract, space);
-  if (!sizes ||
-      item_footprint(contract, *sizes) * double(item_count(contract, *sizes)) > kMostInputBytes)
-    return {};
+  if (!sizes || call_footprint(contract, *sizes) > kMostInputBytes) return {};
   const Item item = pool_of(contract, {.sizes = *sizes, .seed = 1});
   const std::string key =
       digest_of_parts({identity_of(*spec.ptx), spec.ptx->host->image, contract.name,

@@ -108,7 +108,7 @@ class Prover::Question {
   void run_both_sides() {
     if (contract_.searched != nullptr) give_up("a search lists its results in any order");
     if (!contract_.reference) give_up("only vectors judge this algorithm");
-    if (item_footprint(contract_, sizes_) * double(item_count(contract_, sizes_)) > kMostBytes)
+    if (call_footprint(contract_, sizes_) > kMostBytes)
       give_up("the buffers have more than 16 MiB");
     const Call call = make_call(contract_, {.sizes = sizes_});
     Job job = job_;
