@@ -6,27 +6,27 @@ namespace assay::emulator::core_test {
 namespace {
 
 // Enough for the queue of batches to fill, with a part of a batch left over.
-constexpr u64 kRelayedBlocks = 200'000;
+constexpr std::uint64_t kRelayedBlocks = 200'000;
 
 class BlockCounter : public Observer {
  public:
-  explicit BlockCounter(u64 throws_at) : throws_at_(throws_at) {}
+  explicit BlockCounter(std::uint64_t throws_at) : throws_at_(throws_at) {}
   void block_began(BlockId block) override {
     if (block.index == throws_at_) throw std::runtime_error("planted");
     if (block.index == in_order) ++in_order;
     ++heard;
   }
-  u64 heard = 0, in_order = 0;
+  std::uint64_t heard = 0, in_order = 0;
 
  private:
-  u64 throws_at_;
+  std::uint64_t throws_at_;
 };
 
 void relay_blocks(BlockCounter& counter, bool has_thread) {
   const std::vector<Observer*> observers = {&counter};
   EventRelay relay(observers, has_thread);
   EventQueue queue;
-  for (u64 index = 0; index < kRelayedBlocks; ++index) {
+  for (std::uint64_t index = 0; index < kRelayedBlocks; ++index) {
     queue.block_began({.index = index});
     relay.take_from(queue);
   }
@@ -43,7 +43,8 @@ TEST(EventRelay, TellsEveryEventInOrder) {
 }
 
 TEST(EventRelay, ThrowsWhatAnObserverThrewAndTellsNoMore) {
-  for (const u64 place : {u64{5}, kRelayedBlocks - 10'000, kRelayedBlocks - 1}) {
+  for (const std::uint64_t place :
+       {std::uint64_t{5}, kRelayedBlocks - 10'000, kRelayedBlocks - 1}) {
     BlockCounter counter(place);
     EXPECT_THROW(relay_blocks(counter, true), std::runtime_error);
     EXPECT_EQ(counter.heard, place);

@@ -54,7 +54,9 @@ TEST(RepeatedLaunches, LeaveTheirResultsForWhateverComesNext) {
   using Longs = std::vector<std::uint64_t>;
   const Address in = device.upload(Longs{5}), out = device.upload(Longs{0, 0});
   const Address other = device.upload(Longs{0});
-  const auto add = [&](u64 term) { device.launch({.block = {1}}, {in, out, term, 600000}); };
+  const auto add = [&](std::uint64_t term) {
+    device.launch({.block = {1}}, {in, out, term, 600000});
+  };
   // Ends with a launch that does not run, and that changes the sum.
   const auto alternate = [&] {
     for (int i = 0; i < 4; ++i) add(1), add(2);
